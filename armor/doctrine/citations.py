@@ -14,7 +14,8 @@ _REFERENCE = re.compile(
     rf"(?:,? of (?:§ ?|{_UNIT} )(?P<within>{_NUMBER}))?(?P<elsewhere>,? of (?!this|the present))?",
     re.IGNORECASE,
 )
-_OTHER_CODE = re.compile(r"(?:U\.? ?S\.? ?C|C\.? ?F\.? ?R)\.? ?$")
+OTHER_CODE = r"(?:U\.? ?S\.? ?C|C\.? ?F\.? ?R)\.? ?"
+_OTHER_CODE = re.compile(rf"{OTHER_CODE}$")
 
 
 def steps_of(citation: str) -> Steps:
@@ -34,9 +35,7 @@ def references_in(text: str, citation: str) -> Iterator[list[Steps]]:
     section = section_of(citation)
     annex = steps_of(citation.rpartition(",")[0])
     for match in _REFERENCE.finditer(text):
-        if match["elsewhere"] or _OTHER_CODE.search(
-            text[max(0, match.start() - 12) : match.start()]
-        ):
+        if not _is_own(match):
             continue
         is_part = match["unit"].lower().startswith(("para", "sub"))
         for number in _in_full(re.findall(_NUMBER, match["numbers"])):
@@ -47,6 +46,17 @@ def references_in(text: str, citation: str) -> Iterator[list[Steps]]:
                 yield [section + steps] if section else []
             else:
                 yield [annex + steps, steps]
+
+
+def without_references(text: str) -> str:
+    """With a bare sign for each place where it names provisions of its own document."""
+    bare = _REFERENCE.sub(lambda match: "§" if _is_own(match) else match[0], text)
+    return re.sub(r"§ of this \w+", "§", bare)
+
+
+def _is_own(reference: re.Match[str]) -> bool:
+    before = (reference.string, max(0, reference.start() - 12), reference.start())
+    return not (reference["elsewhere"] or _OTHER_CODE.search(*before))
 
 
 def _in_full(numbers: list[str]) -> Iterator[str]:

@@ -15,7 +15,7 @@ from typing import Literal
 from rapidfuzz.distance import Prefix
 
 from armor import english
-from armor.doctrine.citations import Steps, references_in, section_of, steps_of
+from armor.doctrine.citations import OTHER_CODE, Steps, references_in, section_of, steps_of
 from armor.records.questions import Clause
 
 Role = Literal["exception", "reference", "definition", "same paragraph"]
@@ -54,6 +54,13 @@ _ENTRY = re.compile(
     r"(?:An? )?([\w’' -]{3,50}?)(?: \([^()]+\))?(?:\.(?: |$)| (?:includes|refers|is an?y?) )"
 )
 _NO_TERM = re.compile(rf"(?:the )?term\b|{english.FUNCTION_WORD}\b|.*\b{english.FUNCTION_WORD}$")
+_OVERRIDDEN = re.compile(r"(?i)\b(?:notwithstanding|by way of derogation)\b(?:[^,]|,(?= [(\d]))*")
+_MENTIONED = re.compile(r"(?i)\b(?:waiver|exemption|exception)s?\b(?! (?:to|of|from|for)\b)")
+_RELIED_ON = re.compile(
+    r"(?i)\b(?:as (?:\w+ ){1,2}in|pursuant to|in accordance with|under) (?:§+|\w+(?= [(\d]))"
+)
+_SUCH_AGAIN = re.compile(r"(?i)\b(\w{4,}?)s?\b.*\bsuch (?=\1)")
+_REPORTS_LAW = re.compile(rf"(?:[\w ]+, )?\d+ {OTHER_CODE}|[^.]+\(\d+ {OTHER_CODE}[^A-Za-z]*$")
 _SCOPE = re.compile(r"(?i)purposes? of this (paragraph|section|article|subpart)\b")
 
 
@@ -145,7 +152,7 @@ class _Document:
     def referred_to(self, clause: Clause) -> Iterator[Clause]:
         last = clause
         for other in self._beside(clause, range(-1, -4, -1)):
-            if not _POINTS_BACK.search(last.text):
+            if not self._points_back(last.text):
                 break
             yield (last := other)
         yield from self._all_named(clause.whole_text, clause, clause)
@@ -166,6 +173,15 @@ class _Document:
         for step in (-1, 1):
             near = self._beside(clause, range(step, step * _NEIGHBOURS, step))
             yield from (other for other in near if other.citation == clause.citation)
+
+    def _points_back(self, text: str) -> bool:
+        return bool(_POINTS_BACK.search(text))
+
+    def _limited_by(self, clause: Clause, text: str) -> Iterable[Steps]:
+        """One whose subject is a provision ("Paragraph 1 binds only ...") limits it in any way."""
+        is_about_it = any(references_in(" ".join(text.split()[:2]), clause.citation))
+        heads = _heads_exceptions(clause) and not clause.citation.endswith(")")
+        return self._named(text, clause) if is_about_it or heads or _EXCEPTS.search(text) else ()
 
     def _opens_exceptions(self, opening: Clause, clause: Clause) -> bool:
         return _heads_exceptions(opening)
@@ -238,18 +254,11 @@ class _Document:
 
     @cached_property
     def _qualifying(self) -> dict[Steps, list[Clause]]:
-        """By the provision that they name and limit.
-
-        One whose subject is a provision ("Paragraph 1 binds only ...") limits it in any words.
-        """
+        """By the provision that they name and limit."""
         qualifying = defaultdict(list)
         for clause in self.clauses:
-            text = _EXCEPTED.sub("", clause.whole_text)
-            is_about_it = any(references_in(" ".join(text.split()[:2]), clause.citation))
-            heads = _heads_exceptions(clause) and not clause.citation.endswith(")")
-            if is_about_it or heads or _EXCEPTS.search(text):
-                for steps in self._named(text, clause):
-                    qualifying[steps].append(clause)
+            for steps in self._limited_by(clause, _EXCEPTED.sub("", clause.whole_text)):
+                qualifying[steps].append(clause)
             if self._limits_its_section(clause):
                 qualifying[section_of(clause.citation)].append(clause)
         return qualifying
@@ -267,15 +276,61 @@ class _Document:
 class _NarrowDocument(_Document):
     """Without that which helps a reader, but on which the clause's meaning does not depend."""
 
+    def exceptions(self, clause: Clause) -> Iterator[Clause]:
+        """Also a subpart that it excepts, and what the rest of a definition leaves out of it."""
+        yield from (each for each in super().exceptions(clause) if self._reaches(each, clause))
+        excepted = " ".join(_EXCEPTED.findall(clause.whole_text))
+        for letter in re.findall(r"\b[Ss]ubpart ([A-Z])\b", excepted):
+            hundred = "".join(section_of(clause.citation)[:1]) + f".{ord(letter) - 64}"
+            yield from (each for each in self.clauses if _number(each)[:-2] == hundred)
+        if _term_in(clause):
+            yield from (each for each in super().paragraph(clause) if _LIMITS.search(each.text))
+
     def referred_to(self, clause: Clause) -> Iterator[Clause]:
-        yield from super().referred_to(clause)
-        within = self._under.get(section_of(clause.citation), ())
-        limits = filter(super()._limits_its_section, within)
-        yield from (each for each in limits if not _are_items_of_one_list(clause, each))
+        """Also what its section denies, and the paragraph above it if that gave it no lead-in."""
+        steps, section = steps_of(clause.citation), section_of(clause.citation)
+        opening, within = self._opening(clause), self._under.get(section, ())
+        for other in super().referred_to(clause):
+            if other not in opening or self._reaches(other, clause):
+                yield other
+        for other in filter(super()._limits_its_section, within):
+            if not _are_items_of_one_list(clause, other) and self._reaches(other, clause):
+                yield other
+        if not (clause.lead_in or _is_a_note(clause)) and steps[:-1] != section:
+            yield from (each for each in within if steps_of(each.citation) == steps[:-1])
 
     def paragraph(self, clause: Clause) -> Iterator[Clause]:
         """Another rule of the same paragraph does not change what this one requires."""
         return iter(())
+
+    def _reaches(self, other: Clause, clause: Clause) -> bool:
+        """What limits a section's rules leaves its definitions and notes as they are.
+
+        That is, unless one names the other, they stand together, or it speaks of the term defined.
+        """
+        steps, term = steps_of(clause.citation), _term_in(clause)
+        speaks_of_it = term and f" {term} " in f" {_plain(other.whole_text)} "
+        if speaks_of_it or other in self._all_named(clause.whole_text, clause, clause):
+            return True
+        named = [s for s in self._named(other.whole_text, other) if s == steps[: len(s)]]
+        if not named and _defines(other) and _term_in(other):
+            return False
+        places = (*named, steps_of(other.citation.removesuffix(" note")))
+        depth = len(section_of(clause.citation))
+        is_near = any(len(s) > depth and s[: len(steps)] == steps[: len(s)] for s in places)
+        is_advice = _is_a_note(clause) and not english.has_modal(clause.text)
+        return is_near or not (is_advice or _defines(clause))
+
+    def _points_back(self, text: str) -> bool:
+        """In "a claim, or any such claim" it points no further than its own words."""
+        return super()._points_back(_SUCH_AGAIN.sub(lambda m: m[0][:-5], text))
+
+    def _limited_by(self, clause: Clause, text: str) -> Iterable[Steps]:
+        """To speak of "a waiver under § 2" is to rely on § 2, and makes no exception to it."""
+        rest = _OVERRIDDEN.sub("", text)
+        if not _EXCEPTS.search(_MENTIONED.sub("", rest)):
+            text = " ".join([*_OVERRIDDEN.findall(text), _RELIED_ON.sub("", rest)])
+        return super()._limited_by(clause, text)
 
     def _opens_exceptions(self, opening: Clause, clause: Clause) -> bool:
         """They are exceptions to what its words of exception name, not to all that it mentions."""
@@ -295,7 +350,9 @@ class _NarrowDocument(_Document):
         return any(_PLAINLY_LIMITS.search(each.text) and limits(each) for each in readings)
 
     def _terms_used(self, clause: Clause) -> list[str]:
-        """To say "agency designee" is not to say "agency"."""
+        """To say "agency designee" is not to say "agency". Another code has its own terms."""
+        if _REPORTS_LAW.match(clause.text) and not english.has_modal(clause.text):
+            return []
         text, used = f" {_plain(clause.whole_text)} ", []
         for term in super()._terms_used(clause):
             if f" {term} " in text and any(_defines_for(d, clause) for d in self._terms[term]):
@@ -313,10 +370,24 @@ def _term_in(clause: Clause) -> str:
     return "" if _NO_TERM.match(term) else _plain(term)
 
 
+def _defines(clause: Clause) -> bool:
+    """And lays down no rule besides."""
+    is_defining = _term_in(clause) or _GLOSSARY.search(clause.heading or "")
+    return bool(is_defining) and not english.has_modal(clause.text)
+
+
+def _is_a_note(clause: Clause) -> bool:
+    return clause.citation.endswith(" note")
+
+
+def _number(clause: Clause) -> str:
+    """Of its section. The hundred tells its subpart, as in the Code of Federal Regulations."""
+    return ".".join(section_of(clause.citation))
+
+
 def _defines_for(definition: Clause, clause: Clause) -> bool:
-    """A subpart is known by its sections' hundred, as in the Code of Federal Regulations."""
     scope = _SCOPE.search(definition.whole_text)
-    ours, theirs = (".".join(section_of(each.citation)) for each in (clause, definition))
+    ours, theirs = _number(clause), _number(definition)
     return not scope or (ours[:-2] == theirs[:-2] if scope[1] == "subpart" else ours == theirs)
 
 

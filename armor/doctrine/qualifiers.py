@@ -1,9 +1,11 @@
 """What a new edition changed around a clause: its exceptions, definitions and references."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from armor.doctrine.alignment import Revision
+from armor.doctrine.citations import Steps, references_in, steps_of, without_references
 from armor.doctrine.context import Contexts, Related
 from armor.doctrine.differences import is_style
 from armor.records.questions import Clause
@@ -26,11 +28,20 @@ class Qualifiers:
         self._old = Contexts((revision.old for revision in revisions.values()), narrow=True)
         self._new = Contexts(new, narrow=True)
         self._kept = {r.new[0].clause_id for r in revisions.values() if r.has_same_words}
+        self._moves: defaultdict[Steps, set[Steps]] = defaultdict(set)
+        """Where the clauses of each provision now stand."""
+        for each in revisions.values():
+            was, now = (
+                steps_of(each.old.citation),
+                steps_of(each.new[0].citation) if each.new else (),
+            )
+            for depth in range(len(was)):
+                self._moves[was[: len(was) - depth]].add(now[: len(now) - depth])
 
     def changed(self, revision: Revision) -> Requalified:
         """An exception counts if it differs at all, or is one in a single edition.
 
-        Any other provision counts if it differs in more than style.
+        Any other provision counts if it differs in more than style and the numbering of others.
         """
         if not revision.new or revision.old.document_sha256 == revision.new[0].document_sha256:
             return Requalified()
@@ -45,7 +56,7 @@ class Qualifiers:
             roles = {each.role, *(after[heir].role for heir in heirs & after.keys())}
             if other.has_same_words and (each.role != "exception" or heirs <= after.keys()):
                 continue
-            if "exception" not in roles and is_style(other.old.whole_text, other.new_text or ""):
+            if "exception" not in roles and self._is_editorial(other):
                 continue
             old.append(_named(each, each.clause.whole_text))
             if other.new_text and not other.has_same_words:
@@ -56,6 +67,18 @@ class Qualifiers:
             if identity not in met and (each.role == "exception" or identity not in self._kept)
         )
         return Requalified(old, new)
+
+    def _is_editorial(self, revision: Revision) -> bool:
+        """A reference may have another number only if all that it named went there."""
+        old, new = revision.old.whole_text, revision.new_text or ""
+        if is_style(old, new) or not is_style(without_references(old), without_references(new)):
+            return is_style(old, new)
+        before = [*references_in(old, revision.old.citation)]
+        after = [*references_in(new, revision.new[0].citation)]
+        return len(before) == len(after) and all(
+            any(self._moves.get(meaning, {meaning}) <= {*now} for meaning in was)
+            for was, now in zip(before, after, strict=True)
+        )
 
 
 def _named(related: Related, words: str) -> str:

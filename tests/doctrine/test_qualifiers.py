@@ -35,6 +35,16 @@ def test_only_what_bears_on_a_rule_counts_as_its_change(tmp_path, term, paragrap
     assert all(word in line for word, line in zip(words, lines, strict=True))
 
 
+def requalified(folder, *texts):
+    """The clauses of the first text whose qualifiers differ in the second."""
+    for number, text in enumerate(texts):
+        (folder / f"{number}.txt").write_text(text)
+    old, new = (extract(folder / name, title="Orders").clauses for name in ("0.txt", "1.txt"))
+    revisions = align(old, new)
+    qualifiers = Qualifiers(revisions, new)
+    return [each.old for each in revisions.values() if qualifiers.changed(each)]
+
+
 GIFTS = """§ 9.101 Definitions.
 
 (a) Warden means the officer who shall hold the keys of a camp.
@@ -80,10 +90,79 @@ This section sets out duties that a guard shall learn along with § 9.102.
     ids=["exceptions", "part of a term", "style", "summary", "style of a limit in a list"],
 )
 def test_a_change_reaches_only_the_rules_that_depend_on_it(tmp_path, was, now, citations):
-    (tmp_path / "a.txt").write_text(GIFTS)
-    (tmp_path / "b.txt").write_text(GIFTS.replace(was, now))
-    old, new = (extract(tmp_path / name, title="Orders").clauses for name in ("a.txt", "b.txt"))
-    revisions = align(old, new)
-    qualifiers = Qualifiers(revisions, new)
-    changed = {each.old.citation for each in revisions.values() if qualifiers.changed(each)}
+    changed = {each.citation for each in requalified(tmp_path, GIFTS, GIFTS.replace(was, now))}
     assert changed & {"§ 9.102(a)", "§ 9.103(a)", "§ 9.105(a)"} == citations
+
+
+CAMP = """§ 9.101 Definitions.
+
+(a) Parcel means a box that has passed the gate named in § 9.103(a).
+
+(b) Discipline includes a fine, a reprimand and the waiver of a privilege.
+
+§ 9.102 Post.
+
+(a) A clerk shall weigh each parcel, except as subpart B permits.
+
+(b) A porter shall carry a letter to its owner, and shall burn such letters as have none.
+
+(c) Night means the hours from dusk to dawn.
+
+(d) Nothing in this section shall bind a chaplain.
+
+§ 9.103 Gates.
+
+(a) A sentry shall lock the north gate at dusk.
+
+(b) A cook shall sweep the south gate at dawn.
+
+§ 9.104 Kitchens.
+
+(a) A baker who holds a waiver under § 9.103(b) shall wear an apron.
+
+(b) The mayor may waive the duty under § 9.103(a) in summer.
+
+§ 9.201 Holidays.
+
+(a) A clerk may rest on the feast of the harvest.
+"""
+RENUMBERED = {
+    "(a) A sentry": "(a) A groom shall feed the mules.\n\n(b) A sentry",
+    "(b) A cook": "(c) A cook",
+}
+
+
+@pytest.mark.parametrize(
+    ("edits", "openings"),
+    [
+        ({"an apron": "a cap"}, set()),
+        ({"in summer": "in winter"}, {"A sentry"}),
+        ({"a reprimand": "a warning"}, set()),
+        ({"a chaplain": "a doctor"}, {"A clerk shall", "A porter"}),
+        (
+            {"a chaplain": "a chaplain, for whom night begins at ten"},
+            {"A clerk shall", "A porter", "Night"},
+        ),
+        ({"the harvest": "the founding"}, {"A clerk shall"}),
+        ({"named in § 9.103(a)": "named in § 9.103(b)"}, {"A clerk shall"}),
+        ({"named in § 9.103(a)": "named in § 9.103(b)", **RENUMBERED}, set()),
+    ],
+    ids=[
+        "a waiver relied on",
+        "a duty waived",
+        "a waiver in a definition",
+        "a section's limit",
+        "a limit on a term",
+        "a subpart",
+        "a reference to another rule",
+        "a reference renumbered",
+    ],
+)
+def test_a_mention_is_no_exception_and_a_new_number_no_change(tmp_path, edits, openings):
+    text = CAMP
+    for was, now in edits.items():
+        text = text.replace(was, now)
+    changed = requalified(tmp_path, CAMP, text)
+    watched = ["A clerk shall", "A porter", "Night", "Discipline", "A cook", "A sentry"]
+    watched = watched[:4] if "(b) A cook" in edits else watched
+    assert {w for w in watched if any(c.text.startswith(w) for c in changed)} == openings
