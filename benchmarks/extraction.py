@@ -14,6 +14,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from itertools import cycle
 from pathlib import Path
+from statistics import mean
 
 import pypdf
 import pypdfium2
@@ -110,14 +111,23 @@ def marked_up(path: Path, sections: int) -> Path:
     return path
 
 
-def measure_other_formats(sections: int) -> None:
+def measure_other_formats(sections: int, repeats: int) -> None:
+    """The small file is read ten times, or one pass of the garbage collector would decide."""
     with tempfile.TemporaryDirectory() as folder:
         for suffix in (".docx", ".html", ".xml"):
             small, large = (
-                cpu_seconds(to_clauses, marked_up(Path(folder, f"{count}{suffix}"), count))
+                marked_up(Path(folder, f"{count}{suffix}"), count)
                 for count in (sections, GROWTH * sections)
             )
-            print(f"{suffix}: {large:.1f} s, {large / small:.1f} times as long as a tenth of it")
+            turns = [
+                (
+                    mean(cpu_seconds(to_clauses, small) for _ in range(GROWTH)),
+                    cpu_seconds(to_clauses, large),
+                )
+                for _ in range(repeats)
+            ]
+            tenth, whole = map(min, zip(*turns, strict=True))
+            print(f"{suffix}: {whole:.1f} s, {whole / tenth:.1f} times as long as a tenth of it")
 
 
 def main() -> None:
@@ -131,7 +141,7 @@ def main() -> None:
         parser.error(f"{arguments.folder} holds no PDF")
     compare_with_pypdf(files, arguments.repeats)
     measure_growth(files, arguments.pages)
-    measure_other_formats(arguments.pages)
+    measure_other_formats(arguments.pages, arguments.repeats)
 
 
 if __name__ == "__main__":
