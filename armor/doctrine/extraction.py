@@ -124,6 +124,4 @@ def _cut_passages(source: Source) -> Cut:
             "definition. To use passages as they are, put them in a CSV with a column `text`."
         )
     quality = assess(path, text.paragraphs, outline, clauses, lines=text.asides)
-    return Cut(
-        path, clauses, [*(f"{path}: {w}" for w in text.warnings), *quality.warnings], quality
-    )
+    return Cut(path, clauses, [f"{path}: {w}" for w in text.warnings] + quality.warnings, quality)

@@ -103,7 +103,7 @@ class Quality:
         if _is_high(len(self.breaks), self.numbers, MOST_BREAKS):
             faults.append(
                 f"the numbering has gaps or jumps at {_share(len(self.breaks), self.numbers)} "
-                f"numbers, so citations may be wrong: {_some(self.breaks)}"
+                f"numbers, so citations may be wrong: {some(self.breaks)}"
             )
         return [f"{self.path}: {fault}. Look with `armor extract --html`." for fault in faults]
 
@@ -213,7 +213,7 @@ def _dropped(lines: Sequence[Paragraph], paragraphs: Sequence[Paragraph]) -> Ite
 
 def _where(missed: Sequence[Missed]) -> str:
     pages = sorted({each.page for each in missed if each.page})
-    return name_pages(pages) if pages else _some(dict.fromkeys(each.place for each in missed))
+    return name_pages(pages) if pages else some(dict.fromkeys(each.place for each in missed))
 
 
 def _is_high(count: int, total: int, most: float) -> bool:
@@ -224,6 +224,6 @@ def _share(count: int, total: int) -> str:
     return f"{count:,} of {total:,}" + (f" ({count / total:.0%})" if count else "")
 
 
-def _some(things: Collection[object]) -> str:
+def some(things: Collection[object]) -> str:
     names = [str(thing) for thing in things]
     return ", ".join(names[:_NAMED]) + (", …" if len(names) > _NAMED else "")

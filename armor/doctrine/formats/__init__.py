@@ -8,6 +8,7 @@ from armor.doctrine.formats.markup import MAX_MEGABYTES, Text
 from armor.doctrine.formats.typed_text import markdown_paragraphs, plain_paragraphs
 from armor.doctrine.formats.web_pages import read_html
 from armor.doctrine.formats.word import read_docx
+from armor.doctrine.quality import some
 from armor.errors import InputError
 from armor.files import check_file, read_text
 
@@ -37,8 +38,14 @@ def read_document(path: Path) -> Text:
         if head.startswith(signature) and not (suffix == ".docx" and head.startswith(b"PK")):
             raise InputError(f"{path}: is named {suffix}, but is {kind}.")
     try:
-        return READERS[suffix](path)
+        text = READERS[suffix](path)
     except OverflowError as error:
         raise InputError(f"{path}: {error}. Split the table.") from None
     except RecursionError:
         raise InputError(f"{path}: its parts are nested too deeply. Save it again.") from None
+    for guess in dict.fromkeys(each.guess for each in text.paragraphs if each.guess):
+        places = [each.place for each in text.paragraphs if each.guess == guess]
+        text.warnings.append(
+            f"check the clauses of each table in which {guess}: {len(places):,} ({some(places)})."
+        )
+    return text

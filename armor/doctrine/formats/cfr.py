@@ -44,8 +44,7 @@ _TYPEFACES = {"02": "b", "04": "span", "51": "sup", "52": "sub", "53": "sup", "5
 
 
 def read_cfr(path: Path) -> Text:
-    with path.open("rb") as file:
-        root = parse_xml(file, path)
+    root = parse_xml(path.read_bytes(), path)
     if next(root.iter("DIV8", "DIV9", "SECTNO"), None) is None:
         raise InputError(
             f"{path}: is not the CFR's XML: <{etree.QName(root).localname}> has no section. "

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count, pairwise
 from pathlib import Path
 from string import ascii_lowercase
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -19,6 +19,7 @@ Element = etree._Element
 
 MAX_MEGABYTES = 50
 """Of text or markup, unpacked."""
+_MOST_TAGS = 3_000_000
 _MOST_COLUMNS = 100
 
 _NOTE_SIZE = 0.8
@@ -84,13 +85,19 @@ class Lines:
         self.asides.append(Paragraph(words, place or f"line {number}", size=_NOTE_SIZE))
 
 
-def parse_xml(file: IO[bytes], path: Path) -> Element:
+def check_tags(markup: bytes, path: Path) -> None:
+    if markup.count(b"<") > _MOST_TAGS:
+        raise InputError(f"{path}: has more than the limit of {_MOST_TAGS:,} tags. Split it.")
+
+
+def parse_xml(markup: bytes, path: Path) -> Element:
     """No entity is expanded, and nothing that the file names is opened."""
+    check_tags(markup, path)
     parser = etree.XMLParser(
         resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True
     )
     try:
-        root = etree.parse(file, parser).getroot()
+        root = etree.fromstring(markup, parser)
     except etree.XMLSyntaxError as error:
         raise InputError(
             f"{path}: its XML is damaged or cut short ({error.msg}). Download or save it again."

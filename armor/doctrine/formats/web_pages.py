@@ -17,6 +17,7 @@ from armor.doctrine.formats.markup import (
     Lines,
     Run,
     Text,
+    check_tags,
     letter,
     numeral,
     trusting_headings,
@@ -64,9 +65,15 @@ _COUNTERS: dict[str, Callable[[int], str]] = {
     **dict.fromkeys(["i", "lower-roman"], numeral),
     **dict.fromkeys(["I", "upper-roman"], lambda n: numeral(n).upper()),
 }
-_PROPERTIES = re.compile(r"list-style|line-through|display\s*:|font-(?:weight|style)")
+_OFF_SCREEN = re.compile(
+    r"clip\s*:\s*rect\((?:[\s,]*[01](?:px)?){4}\s*\)|inset\((?:50|100)%\)"
+    r"|(?<![\w-])(?:left|top|text-indent)\s*:\s*-\d{3,}(?:\dpx|r?em)"
+)
+_FOR_SCREEN_READERS = re.compile(r"(?i)\bsr-only|visually-?hidden|screen-?reader|off-?screen")
+_PROPERTIES = re.compile(
+    rf"list-style|line-through|display\s*:|font-(?:weight|style)|{_OFF_SCREEN.pattern}"
+)
 _MOST_RULES = 400
-_MOST_TAGS = 3_000_000
 _WIDEST_CELL = 20
 """Columns. Pages write colspan="100" to mean the whole row."""
 _BREAK = Run("\n")
@@ -105,8 +112,7 @@ def read_tree(root: Element, fewest_headings: int = 3) -> Text:
 
 
 def _check(source: str, path: Path) -> None:
-    if source.count("<") > _MOST_TAGS:
-        raise InputError(f"{path}: has more than the limit of {_MOST_TAGS:,} tags. Split it.")
+    check_tags(source.encode(), path)
     tags = re.findall(r"(?i)<(/?(?:html|body|main|div|table|[ou]l|p|pre|h\d))[\s>]", source)
     if "\0" in source or not tags:
         raise InputError(f"{path}: is not a web page. Give it the suffix of its kind.")
@@ -153,7 +159,9 @@ def _mark_furniture(content: Element) -> None:
     for _, element in walk:
         if element.tag in ("nav", "footer", "header", "button") and element.xpath(_NO_TEXT):
             element.tag = "del"
-        elif _is_named_as_furniture(element) and _length(element) < most:  # or it is "has-sidebar"
+        elif _is_only_read_aloud(element) or (
+            _is_named_as_furniture(element) and _length(element) < most  # or it is "has-sidebar"
+        ):
             element.tag = "aside"
         else:
             continue
@@ -166,6 +174,17 @@ def _is_named_as_furniture(element: Element) -> bool:
     if element.get("id") and not element.xpath("self::section|self::h2|self::h3|h2|h3|h4"):
         names += f" {element.get('id')}"
     return any(map(_FURNITURE.fullmatch, re.findall("[a-z]+", names.lower())))
+
+
+def _is_only_read_aloud(element: Element) -> bool:
+    """Such words stay where they are all that a table says: in its heads, or for a cell's icon."""
+    names = element.get("class", "")
+    is_named = _FOR_SCREEN_READERS.search(names) and "not-sr-only" not in names
+    if not (is_named or _OFF_SCREEN.search(element.get("style", ""))):
+        return False
+    cell = element.xpath("ancestor-or-self::*[self::td|self::th|self::tr|self::thead][1]")
+    letters = [sum(map(str.isalnum, "".join(each.itertext()))) for each in (element, *cell)]
+    return letters[1:] != letters[:1]
 
 
 def _length(element: Element) -> int:
@@ -294,6 +313,8 @@ class _Reader:
         for row in table.xpath("tr|*/tr"):
             if self._is_left_out(row, _style(row)):
                 continue
+            if len(rows) > heads and next(row.itersiblings("tr", preceding=True), None) is None:
+                rows.append([])
             cells = {column: cell for column, (cell, end) in above.items() if end > len(rows)}
             column, elements = 0, list(row.iterchildren("td", "th"))
             for element in elements:

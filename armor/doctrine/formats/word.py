@@ -72,18 +72,18 @@ def read_docx(path: Path) -> Text:
 
 
 def _parts(archive: zipfile.ZipFile, path: Path) -> dict[str, Element]:
-    """By kind. They are parsed as they are unpacked, and never past the size that they declare."""
+    """By kind. They are never unpacked past the size that they declare."""
     left = MAX_MEGABYTES * MEGABYTE
 
     def parse(name: str) -> Element:
         nonlocal left
-        left -= archive.getinfo(name).file_size
+        left -= (size := archive.getinfo(name).file_size)
         if left < 0:
             raise InputError(
                 f"{path}: its text unpacks to more than the limit of {MAX_MEGABYTES} MB. Split it."
             )
         with archive.open(name) as file:
-            return parse_xml(file, path)
+            return parse_xml(file.read(size), path)
 
     def related(part: str) -> dict[str, str]:
         folder, name = posixpath.split(part)
@@ -153,6 +153,8 @@ class _Reader:
         for block in _shown(parent, "p", "tbl"):
             if _name(block) == "tbl":
                 found += self._table(block)
+                continue
+            if not (runs or len(block)):
                 continue
             styles = self._styles.chain(setting([block], "pPr/pStyle"))
             runs += (run for each in _shown(block, "r") for run in self._runs(each, styles))

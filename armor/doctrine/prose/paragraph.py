@@ -34,6 +34,8 @@ class Paragraph:
     in_table: bool = False
     is_row: bool = False
     """A whole row of a table, and not the prose of one cell."""
+    guess: str | None = None
+    """What had to be assumed of the table that begins with this row."""
     italic_numbers: frozenset[str] = frozenset()
 
     def from_offset(self, start: int) -> "Paragraph":

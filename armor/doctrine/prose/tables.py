@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import pairwise, zip_longest
+from itertools import groupby, pairwise, takewhile, zip_longest
 
 from armor.doctrine.prose.labels import read_label
 from armor.doctrine.prose.paragraph import Paragraph
@@ -21,47 +21,98 @@ _LONGEST_HEAD = 25
 
 
 def table_paragraphs(rows: Sequence[Row], heads: int = 0) -> Iterator[Paragraph]:
-    """The format marks the first `heads` rows as heads. A merged cell is given in each place."""
-    spread = [row for row in rows if any(row)]
-    rows = [[() if cell is left else cell for left, cell in pairwise([(), *r])] for r in spread]
-    heads = heads if 0 < heads < len(rows) else _emphatic_rows(rows)
-    if _only_places_text(rows, heads):
-        for row in rows:
+    """The format marks the first `heads` rows as heads, and may end a group with a row of no cells.
+
+    A merged cell is given in each place.
+    """
+    filled = [row for row in rows if any(row)]
+    single = [_unmerged(row) for row in filled]
+    heads = heads if 0 < heads < len(filled) else _emphatic_rows(single)
+    if _only_places_text(single, heads):
+        for row in single:
             yield from _as_text([paragraph for cell in row for paragraph in cell])
         return
-    heads = heads or count_heads(rows)
-    names, group = _names(rows[:heads]), ""
-    above: dict[int, str] = {}
-    for row, places in zip(rows[heads:], spread[heads:], strict=True):
-        texts = [
-            above.get(column, text) if _DITTO.fullmatch(text) else text
-            for column, text in enumerate(map(_words, row))
-        ]
-        above |= {column: text for column, text in enumerate(texts) if text}
-        first = next(cell[0] for cell in row if cell)
-        is_alone = sum(map(bool, texts)) == 1
-        if is_alone and texts[0] and not texts[0].endswith("."):
-            group = texts[0].rstrip(":")
-        elif is_alone or count_words(" ".join(texts)) > _LONGEST_ROW:
-            yield from (replace(each, in_table=True) for cell in row for each in cell)
-        else:
-            named = (
-                ": ".join(filter(None, [_heads_over(row[column], places, names), text]))
-                for column, text in enumerate(texts)
-                if text
-            )
-            text = "; ".join(filter(None, [group, *named]))
-            pages = [page for cell in row for each in cell for _, page in each.pages]
-            ends = ((0, min(pages)), (len(text) - 1, max(pages))) if pages else ()
-            yield Paragraph(
-                text, first.place, size=first.size, pages=ends, in_table=True, is_row=True
-            )
+    start = len([*takewhile(_names_a_group, single)])
+    marked = len([*takewhile(lambda row: not _names_a_group(row), single[start:heads])])
+    end = start + (marked or count_heads(single[start:]))
+    guesses = {
+        "no row is marked as its head": not marked,
+        "a row of one cell was taken to head those below it": any(map(_is_alone, single[end:])),
+    }
+    guess = ", and ".join(each for each, is_made in guesses.items() if is_made)
+    titles = [_words(row[0]) for row in single[:start]] if end > start else []
+    above = {id(row) for row in filled[:end]} if end > start else set()
+    body = [row for row in rows if id(row) not in above and (any(row) or not row)]
+    for paragraph in _rows(body, _names(single[start:end]), titles):
+        yield replace(paragraph, guess=guess) if guess else paragraph
+        guess = ""
 
 
 def count_heads(rows: Sequence[Row]) -> int:
     """Unmarked, the first row names the columns unless it has figures or sentences as data has."""
-    names = len(rows) > 1 and all(map(_could_be_a_name, map(_words, rows[0])))
+    names = len(rows) > 1 and all(
+        _could_be_a_name(_words(cell))
+        or _differs(cell, [row[column] for row in rows[1:] if row[column:]])
+        for column, cell in enumerate(rows[0])
+    )
     return _emphatic_rows(rows) or int(names)
+
+
+def _rows(rows: Sequence[Row], names: dict[int, str], titles: list[str]) -> Iterator[Paragraph]:
+    groups: list[str] = []
+    above: dict[int, str] = {}
+    runs = [(is_so, [*run]) for is_so, run in groupby(rows, lambda r: _names_a_group(_unmerged(r)))]
+    for number, (are_groups, run) in enumerate(runs, 1):
+        if are_groups and number < len(runs):
+            groups[-len(run) :] = (_words(row[0]).rstrip(":.") for row in run)
+            above[0] = _words(run[-1][0])
+            continue
+        for index, places in enumerate(run):
+            row = _unmerged(places)
+            texts = [
+                above.get(column, text) if _DITTO.fullmatch(text) else text
+                for column, text in enumerate(map(_words, row))
+            ]
+            above |= {column: text for column, text in enumerate(texts) if text}
+            if not row:
+                del groups[len(groups) - bool(index) :]
+            elif _is_alone(row) or count_words(" ".join(texts)) > _LONGEST_ROW:
+                yield from (replace(each, in_table=True) for cell in row for each in cell)
+            else:
+                named = (
+                    ": ".join(filter(None, [_heads_over(row[column], places, names), text]))
+                    for column, text in enumerate(texts)
+                    if text
+                )
+                yield _as_row("; ".join([*titles, *groups, *named]), row)
+
+
+def _as_row(text: str, row: Row) -> Paragraph:
+    first = next(cell[0] for cell in row if cell)
+    pages = [page for cell in row for each in cell for _, page in each.pages]
+    ends = ((0, min(pages)), (len(text) - 1, max(pages))) if pages else ()
+    return Paragraph(text, first.place, size=first.size, pages=ends, in_table=True, is_row=True)
+
+
+def _unmerged(row: Row) -> Row:
+    return [() if cell is left else cell for left, cell in pairwise([(), *row])]
+
+
+def _is_alone(row: Row) -> bool:
+    return sum(map(bool, row)) == 1
+
+
+def _names_a_group(row: Row) -> bool:
+    text = _words(row[0]) if _is_alone(row) else ""
+    return bool(text) and (not text.endswith(".") or count_words(text) < 4)
+
+
+def _differs(head: Cell, column: Sequence[Cell]) -> bool:
+    """As "2024" or "Tier 1" does from "$20" and "$1,500", which have one form."""
+    own, *others = (
+        re.sub(r"\d[\d,.]*", "0", _words(cell)) for cell in (head, *filter(None, column))
+    )
+    return len(others) > 1 and len({*others}) == 1 and own != others[0] and "0" in others[0]
 
 
 def _emphatic_rows(rows: Sequence[Row]) -> int:

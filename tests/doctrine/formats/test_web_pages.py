@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -134,3 +136,76 @@ def test_a_page_of_no_tags_or_too_many_is_refused(tmp_path, source, times, cause
     (path := tmp_path / "a.html").write_text(source * times)
     with pytest.raises(InputError, match=f"a.html: .*{cause}"):
         read_document(path)
+
+
+HEAD, MAJOR, CLERK = "<tr><th>Rank<th>Gift", "<tr><td>Major<td>$30", "<tr><td>Clerk<td>$1,000"
+ROWS = ["Rank: Major; Gift: $30", "Rank: Clerk; Gift: $1,000"]
+
+
+def group(name, tag="th"):
+    return f"<tr><{tag} colspan=2>{name}"
+
+
+@pytest.mark.parametrize(
+    ("rows", "lines", "guess"),
+    [
+        (HEAD + MAJOR + CLERK, ROWS, None),
+        (group("Limits") + HEAD + MAJOR, [f"Limits; {ROWS[0]}"], None),
+        (group("Limits") + "<tr><td>Rank<td>Gift" + MAJOR, [f"Limits; {ROWS[0]}"], "its head"),
+        (
+            "<tr><td>Rank<td>2031" + MAJOR + CLERK,
+            [r.replace("Gift", "2031") for r in ROWS],
+            "its head",
+        ),
+        (MAJOR + CLERK + CLERK, ["Major; $30", *["Clerk; $1,000"] * 2], "its head"),
+        (
+            HEAD + group("Army") + MAJOR + group("Civil staff.", "td") + CLERK,
+            [f"Army; {ROWS[0]}", f"Civil staff; {ROWS[1]}"],
+            "one cell",
+        ),
+        (
+            HEAD + group("Abroad") + group("Army") + MAJOR + group("Staff") + CLERK,
+            [f"Abroad; Army; {ROWS[0]}", f"Abroad; Staff; {ROWS[1]}"],
+            "one cell",
+        ),
+        (
+            group("Army") + MAJOR + group("Staff") + CLERK,
+            ["Army; Major; $30", "Staff; Clerk; $1,000"],
+            "its head.*one cell",
+        ),
+        (
+            f"{HEAD}<tbody>{group('Army')}{MAJOR}</tbody><tbody>{CLERK}{group('All must sign')}",
+            [f"Army; {ROWS[0]}", ROWS[1], "All must sign"],
+            "one cell",
+        ),
+    ],
+    ids=[
+        "marked",
+        "title",
+        "plain head",
+        "figure in a head",
+        "no head",
+        "groups",
+        "nested groups",
+        "groups alone",
+        "end of a group",
+    ],
+)
+def test_a_row_has_its_own_heads_and_a_guess_is_warned_of(tmp_path, rows, lines, guess):
+    text = read_document(page(tmp_path, f"<table>{rows}</table>"))
+    assert [each.text for each in text.paragraphs] == lines
+    assert [bool(re.search(rf"{guess}.*: 1 \(line", w)) for w in text.warnings] == [True] * bool(
+        guess
+    )
+
+
+@pytest.mark.parametrize(
+    "mark", ["class='usa-sr-only'", "class=aloud", "style='position:absolute; left: -9999px'"]
+)
+def test_words_for_screen_readers_are_left_out_unless_a_cell_has_no_others(tmp_path, mark):
+    rule = f"<p>A guard shall wait<span {mark}> (you must click)</span> at the gate."
+    table = f"<table><tr {mark}><th>Rank<th>Gift<tr><td>Major<td><img><i {mark}>Allowed</i></table>"
+    path = page(tmp_path, rule + table, "<style>.aloud {clip: rect(0, 0, 0, 0)}</style>")
+    lines = [each.text for each in read_document(path).paragraphs]
+    assert lines == [WAIT, "Rank: Major; Gift: Allowed"]
+    assert "1 in notes, examples or margins" in " ".join(extract(path).warnings)

@@ -124,6 +124,7 @@ def test_a_merged_cell_holds_for_its_rows_and_a_table_for_layout_is_text(tmp_pat
     assert cited(docx(tmp_path / "a.docx", body)) == [
         ("Art. 1(1)", f"Item: Atlas; Fine: {fine}") for fine in (85, 90)
     ]
+    assert "no row is marked as its head: 1" in extract(tmp_path / "a.docx").warnings[0]
 
 
 def test_a_duty_in_a_footnote_is_counted(tmp_path):
@@ -140,6 +141,7 @@ def test_a_duty_in_a_footnote_is_counted(tmp_path):
         (lambda path: path.write_bytes(b"\xd0\xcf\x11\xe0"), "has a password"),
         (lambda path: docx(path, "<w:p>"), "XML is damaged"),
         (lambda path: docx(path, " " * 51_000_000), "unpacks to more than the limit of 50 MB"),
+        (lambda path: docx(path, "<p/>" * 3_000_000), "limit of 3,000,000 tags"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_name_and_the_cause(tmp_path, spoil, cause):
