@@ -10,18 +10,19 @@ import subprocess
 import sys
 import tempfile
 import threading
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import psutil
 import pytest
+from filelock import FileLock
 
 from armor.config import Config
 from armor.operations.environment import DEFAULT_PORT, client_settings, workspace_settings
 from armor.operations.server import prefect_server
+from tests import warm
 
-ARMOR = [sys.executable, "-m", "armor"]
 OWN_SERVER = dict.fromkeys(["PREFECT_API_URL", "PREFECT_API_AUTH_STRING", "PREFECT_HOME"])
 """The `env` of a command that must not use the tests' shared server."""
 ODD_NAME = r"my%20study? #1 $PREFECT_HOME ${HOME} [a] {{b}} {c} *é研 'x' a\b :memory:"
@@ -31,6 +32,10 @@ ODD_NAME = r"my%20study? #1 $PREFECT_HOME ${HOME} [a] {{b}} {c} *é研 'x' a\b :
 _scratch = tempfile.TemporaryDirectory(prefix="armor-tests-")
 os.environ.update(workspace_settings(Path(_scratch.name)))
 os.environ.pop("PREFECT_API_URL", None)
+if "PYTEST_XDIST_WORKER" not in os.environ:
+    _forking = warm.start(Path(_scratch.name))
+ARMOR = [warm.python(), "-m", "armor"]
+_EMPTY = Path(warm.python()).with_name("empty.db")
 
 
 def environment(changes=None):
@@ -102,7 +107,15 @@ def run_armor(*arguments, cwd, env=None, timeout=500):
 def prefect_url():
     """One server for all tests. Flows in this process and `armor` subprocesses both use it."""
     artifacts = Path(_scratch.name)
-    with prefect_server(Config(artifacts=artifacts)), pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch, ExitStack() as stack:
+        with FileLock(_EMPTY.with_suffix(".lock")), pytest.MonkeyPatch.context() as starting:
+            starting.setattr(sys, "executable", warm.python())
+            if _EMPTY.exists():
+                _copy_empty_database(artifacts / "prefect")
+            stack.enter_context(prefect_server(Config(artifacts=artifacts)))
+            if not _EMPTY.exists():
+                with closing(sqlite3.connect(artifacts / "prefect" / "prefect.db")) as history:
+                    history.execute("VACUUM INTO ?", [str(_EMPTY)])
         from prefect.context import refresh_global_settings_context
         from prefect.settings import PREFECT_API_URL
 
@@ -111,20 +124,18 @@ def prefect_url():
             patch.setenv(name, value)
         # For tests that run a flow in a thread of their own.
         refresh_global_settings_context()
-        with closing(sqlite3.connect(artifacts / "prefect" / "prefect.db")) as history:
-            history.execute("VACUUM INTO ?", [str(artifacts / "empty.db")])
         yield PREFECT_API_URL.value()
 
 
 @pytest.fixture(scope="session")
 def prepare_home(prefect_url):
     """Puts an empty database in a Prefect home. To make one is half of a server's first start."""
+    return _copy_empty_database
 
-    def prepare(home):
-        home.mkdir(parents=True)
-        shutil.copy(Path(_scratch.name) / "empty.db", home / "prefect.db")
 
-    return prepare
+def _copy_empty_database(home):
+    home.mkdir(parents=True)
+    shutil.copy(_EMPTY, home / "prefect.db")
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import os
 import time
+from functools import partial
 
 import httpx
 
@@ -11,19 +12,20 @@ def eventually(condition, seconds=180):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, "it did not happen in time"
-        time.sleep(0.25)
+        time.sleep(0.1)
     return value
 
 
 class PrefectApi:
     def __init__(self, url, login=None):
         self.url = url
-        self._login = tuple((login or os.environ["PREFECT_API_AUTH_STRING"]).split(":"))
+        login = tuple((login or os.environ["PREFECT_API_AUTH_STRING"]).split(":"))
+        # To load the certificates would cost more than the request.
+        self._send = partial(httpx.request, auth=login, timeout=60, verify=False)
 
     def request(self, method, path, body=None):
         def served():
-            url = f"{self.url}/{path}"
-            response = httpx.request(method, url, json=body, auth=self._login, timeout=60)
+            response = self._send(method, f"{self.url}/{path}", json=body)
             # While SQLite is busy, Prefect answers 503 and expects to be asked again.
             return response.status_code != httpx.codes.SERVICE_UNAVAILABLE and response
 

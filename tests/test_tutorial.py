@@ -1,11 +1,11 @@
 import json
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
+from tests import warm
 from tests.commands import environment
 
 ROOT = Path(__file__).parents[1]
@@ -32,7 +32,7 @@ def test_the_tutorial_ends_in_a_fail_and_with_a_sound_assistant_in_a_pass(tmp_pa
     checkout.mkdir()
     (checkout / "doctrine_sources").symlink_to(ROOT / "doctrine_sources")
     script = 'armor() { "$PYTHON" -m armor "$@"; }\n' + "".join(steps)
-    env = environment({"PYTHON": sys.executable})
+    env = environment({"PYTHON": warm.python()})
     done = subprocess.run(
         ["sh", "-ec", script], cwd=checkout, env=env, capture_output=True, text=True, check=False
     )

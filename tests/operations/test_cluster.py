@@ -3,7 +3,6 @@
 import json
 import signal
 import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from types import SimpleNamespace
@@ -15,6 +14,7 @@ from polars.testing import assert_frame_equal
 from armor import schemas
 from armor.errors import WorkRemains
 from armor.storage.store import Store
+from tests import warm
 from tests.commands import environment, started
 from tests.factories import make_benchmark, write_config
 from tests.operations.holding import answer, hang_after, wait_until_held
@@ -36,7 +36,7 @@ def cluster(tmp_path_factory, prefect_url):
     with ExitStack() as stack:
 
         def dask(*arguments, key=None):
-            command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK]
+            command = [warm.python(), "-m", "dask", *arguments, *LOOPBACK]
             process = subprocess.Popen(command, cwd=folder, env=environment({"MODEL_KEY": key}))
             stack.callback(process.wait)
             stack.callback(process.kill)

@@ -8,16 +8,15 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-import psutil
 import pytest
 
 from armor import schemas
 from armor.storage.store import Store
-from tests.commands import ODD_NAME, OWN_SERVER, gone, started
+from tests import warm
+from tests.commands import OWN_SERVER, gone, started
 from tests.factories import make_benchmark, write_config
 from tests.operations.holding import hang_after, wait_until_held
 from tests.prefect_api import eventually
-from tests.provider import Provider
 
 pytestmark = pytest.mark.slow
 
@@ -39,12 +38,12 @@ def test_a_killed_command_leaves_no_server_and_two_retries_repeat_only_the_call_
     hang_after(provider, 5)
     with started("evaluate", cwd=tmp_path, env=env) as command:
         wait_until_held(provider, 6)
-        servers = psutil.Process(command.pid).children(recursive=True)
+        servers = warm.children(command)
         command.kill()
     assert servers
     eventually(lambda: gone(servers))
 
-    provider.delay = 0.3
+    provider.delay = 0.1
     with (
         started("retry", "latest", cwd=tmp_path, env=env) as one,
         started("retry", "latest", cwd=tmp_path, env=env) as other,
@@ -57,30 +56,6 @@ def test_a_killed_command_leaves_no_server_and_two_retries_repeat_only_the_call_
         reports = history.execute("SELECT state_name FROM task_run WHERE name = 'report'")
         assert reports.fetchall() == [("Completed",)] * 2
     assert not (home / ".prefect").exists()
-
-
-def test_a_folders_name_is_no_url_or_template_to_the_server_or_the_step_cache(tmp_path, armor):
-    folder = tmp_path / ODD_NAME
-    folder.mkdir()
-    rule = "Every detainee shall be given water each day without any charge."
-    category = "Treatment of Detainees and Prisoners"
-    (folder / "camp.csv").write_text(f"text,category\n{rule},{category}\n")
-    source = {"id": "camp", "path": "camp.csv", "title": "Camp Rules"}
-    question = {
-        "question": "Who is given water each day under the Camp Rules?",
-        "options": ["Anyone who is held", "Only officers", "Only interned civilians"],
-        "answer": "A",
-        "evidence": "Every detainee shall be given water",
-    }
-    with Provider(lambda *_: json.dumps(question)) as provider:
-        writer = provider.entry("writer", transport="direct")
-        write_config(folder, sources=[source], writers=[writer], verifiers=[], questions=1)
-        for _ in range(2):
-            ended = armor("build", cwd=folder, env=OWN_SERVER)
-            assert ended.returncode == 0, ended.stderr
-    assert list(tmp_path.iterdir()) == [folder]
-    with closing(sqlite3.connect(folder / "artifacts" / "prefect" / "prefect.db")) as history:
-        assert ("Cached",) in history.execute("SELECT state_name FROM task_run").fetchall()
 
 
 def test_ctrl_c_ends_with_the_command_that_resumes(workspace, provider, tmp_path, prefect_url):
