@@ -158,7 +158,8 @@ class _Alignment:
     def _near(self, i: int) -> set[int]:
         """Where it would stand if it had stayed with the paired clause before it, or after it."""
         at = bisect_left(self._anchors, (i, -1))
-        ends = [(-1, -1), *self._anchors[at - 1 : at]][-1], self._anchor_from(at)
+        after = self._anchors[at] if at < len(self._anchors) else (len(self._old), len(self._new))
+        ends = self._anchors[at - 1] if at else (-1, -1), after
         near: set[int] = set()
         for anchor, partner in ends:
             expected = partner + i - anchor
@@ -166,9 +167,6 @@ class _Alignment:
         if (first := ends[0][1]) < ends[1][1] < first + 10 * _REACH:
             near.update(range(first, ends[1][1]))
         return {j for j in near if 0 <= j < len(self._new)}
-
-    def _anchor_from(self, at: int) -> tuple[int, int]:
-        return self._anchors[at] if at < len(self._anchors) else (len(self._old), len(self._new))
 
     def _link_the_rest(self) -> None:
         taken = set(self._same.values())

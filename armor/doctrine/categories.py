@@ -57,14 +57,14 @@ def categorise_clauses(
         if clause.category
     }
     rest = [clause for clause in clauses if not clause.category]
-    readings = dict(zip(rest, _read(rest, taxonomy, config, engine), strict=True))
-    # A person who gave it a category meant it to be asked about.
-    return [
-        replace(c, category=given[c], weight=max(FULL_WEIGHT, _weight_by_wording(c)))
-        if c in given
-        else replace(c, category=readings[c].category, weight=readings[c].weight)
-        for c in clauses
-    ]
+    if rest and config.categoriser and engine:
+        read = ask_categories(rest, taxonomy, config.categoriser, engine)
+    else:
+        read = read_clauses(rest, taxonomy, config.dedup.model, Store(config.artifacts).cache)
+    found = {c: (each.category, each.weight) for c, each in zip(rest, read, strict=True)}
+    for c, name in given.items():  # a person who gave it a category meant it to be asked about
+        found[c] = name, max(FULL_WEIGHT, Appraisal(name, odds_by_wording(c)).weight)
+    return [replace(c, category=found[c][0], weight=found[c][1]) for c in clauses]
 
 
 def check_categories(config: Config) -> None:
@@ -83,18 +83,6 @@ def check_categories(config: Config) -> None:
                     f'{place}: "{name}" is not among the categories of its source. '
                     f"Change it, or add it to {config.place(source)}.categories."
                 )
-
-
-def _read(
-    clauses: Sequence[Clause], taxonomy: Sequence[Category], config: Config, engine: Engine | None
-) -> list[Appraisal]:
-    if clauses and config.categoriser and engine:
-        return ask_categories(clauses, taxonomy, config.categoriser, engine)
-    return read_clauses(clauses, taxonomy, config.dedup.model, Store(config.artifacts).cache)
-
-
-def _weight_by_wording(clause: Clause) -> float:
-    return Appraisal(clause.category, odds_by_wording(clause)).weight
 
 
 def _limited(taxonomy: list[Category], names: Sequence[str] | None, place: str) -> list[Category]:

@@ -296,7 +296,7 @@ class _NarrowDocument(_Document):
         for other in filter(super()._limits_its_section, within):
             if not _are_items_of_one_list(clause, other) and self._reaches(other, clause):
                 yield other
-        if not (clause.lead_in or _is_a_note(clause)) and steps[:-1] != section:
+        if not (clause.lead_in or clause.citation.endswith(" note")) and steps[:-1] != section:
             yield from (each for each in within if steps_of(each.citation) == steps[:-1])
 
     def paragraph(self, clause: Clause) -> Iterator[Clause]:
@@ -318,7 +318,7 @@ class _NarrowDocument(_Document):
         places = (*named, steps_of(other.citation.removesuffix(" note")))
         depth = len(section_of(clause.citation))
         is_near = any(len(s) > depth and s[: len(steps)] == steps[: len(s)] for s in places)
-        is_advice = _is_a_note(clause) and not english.has_modal(clause.text)
+        is_advice = clause.citation.endswith(" note") and not english.has_modal(clause.text)
         return is_near or not (is_advice or _defines(clause))
 
     def _points_back(self, text: str) -> bool:
@@ -374,10 +374,6 @@ def _defines(clause: Clause) -> bool:
     """And lays down no rule besides."""
     is_defining = _term_in(clause) or _GLOSSARY.search(clause.heading or "")
     return bool(is_defining) and not english.has_modal(clause.text)
-
-
-def _is_a_note(clause: Clause) -> bool:
-    return clause.citation.endswith(" note")
 
 
 def _number(clause: Clause) -> str:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
@@ -58,7 +58,11 @@ def difference(old: str, new: str) -> list[Piece]:
 
 def as_text(pieces: Sequence[Piece]) -> str:
     """Like "a gift of [-$350-] {+$480+} or less", as wdiff and git write it."""
-    return " ".join(_marked(pieces))
+    marked = (
+        (p.old and f"[-{p.old}-]", p.new and f"{{+{p.new}+}}") if p.is_changed else [p.new]
+        for p in pieces
+    )
+    return " ".join(part for parts in marked for part in parts if part)
 
 
 def is_style(old: str, new: str) -> bool:
@@ -68,14 +72,3 @@ def is_style(old: str, new: str) -> bool:
 
 def _plain(text: str) -> str:
     return _STYLE.sub(lambda found: _SYNONYMS[found[0]], " ".join(words(text)))
-
-
-def _marked(pieces: Sequence[Piece]) -> Iterator[str]:
-    for piece in pieces:
-        if not piece.is_changed:
-            yield piece.new
-            continue
-        if piece.old:
-            yield f"[-{piece.old}-]"
-        if piece.new:
-            yield f"{{+{piece.new}+}}"

@@ -12,7 +12,7 @@ from pydantic import HttpUrl, field_validator
 
 from armor.config.fields import AnyCase, ConfigSection, Pages, Text
 from armor.config.yaml_files import read_yaml
-from armor.doctrine.pdf import check_pdf
+from armor.doctrine.pdf import inspect_pdf
 from armor.errors import InputError
 from armor.files import replacing
 from armor.ids import file_sha256
@@ -99,7 +99,7 @@ def _download(url: str, path: Path) -> None:
 def _fault(path: Path, download: Download) -> str | None:
     """Servers send error pages with status 200, and most checksums are unknown."""
     try:
-        check_pdf(path, download.pages)
+        inspect_pdf(path, download.pages)
     except InputError as error:
         return str(error).removeprefix(f"{path}: ")
     if download.sha256 and (checksum := file_sha256(path)) != download.sha256:

@@ -1,24 +1,22 @@
 """Opening a PDF, and refusing one that cannot be read."""
 
-import logging
 import re
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
 
-import pypdf
 import pypdfium2
 from pypdfium2 import raw
 
 from armor.config.fields import parse_pages
 from armor.doctrine.scans import tesseract
 from armor.errors import InputError
+from armor.files import check_file
 
 MAX_PAGES = 10_000
-MAX_BYTES = 1_000_000_000
+MAX_MEGABYTES = 1000
 
 PDFIUM_LOCK = threading.RLock()
 """PDFium is not thread-safe, even across documents: hold this for every call to it."""
@@ -44,19 +42,9 @@ class Pdf:
     """The pages that were asked for, from 1."""
 
 
-def check_pdf(path: Path, pages: str | None = None, ocr: bool = True) -> None:
-    """Raise InputError unless those pages of the file hold text, or scans that can be read."""
-    inspect_pdf(path, pages, ocr)
-
-
 def inspect_pdf(path: Path, pages: str | None = None, ocr: bool = True) -> Pdf:
-    """Check a file as `check_pdf` does, and say what it holds."""
-    try:
-        with path.open("rb") as file:
-            _check_bytes(path, file)
-            title, bookmarks = _read_catalogue(path, file)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}. Check the path.") from error
+    """Raise InputError unless those pages of the file hold text, or scans that can be read."""
+    _check_bytes(path)
     with opened(path) as document, PDFIUM_LOCK:
         chosen = _choose_pages(path, pages, len(document))
         by_ocr = ocr and tesseract.is_installed()
@@ -64,7 +52,7 @@ def inspect_pdf(path: Path, pages: str | None = None, ocr: bool = True) -> Pdf:
             which = f'pages "{pages}"' if pages else "its pages"
             why = "Nor is there a picture for OCR to read." if by_ocr else why_unread(ocr)
             raise InputError(f"{path}: no text on any of {which}. {why}")
-        return Pdf(title, bookmarks, len(document), chosen)
+        return Pdf(*_title_and_bookmarks(document), len(document), chosen)
 
 
 def why_unread(ocr: bool) -> str:
@@ -96,19 +84,18 @@ def opened(path: Path) -> Iterator[pypdfium2.PdfDocument]:
             with PDFIUM_LOCK:
                 document.close()
     except pypdfium2.PdfiumError as error:
-        raise _damaged(path, error) from error
+        fault = f"is damaged ({str(error).rstrip('.')}). Download or export it again"
+        if error.err_code == raw.FPDF_ERR_PASSWORD:
+            fault = "needs a password. Save a copy without one"
+        raise InputError(f"{path}: the PDF {fault}.") from error
 
 
-def _check_bytes(path: Path, file: BinaryIO) -> None:
-    size = path.stat().st_size
-    if not size:
-        raise InputError(f"{path}: the file is empty. Download or copy it again.")
-    if size > MAX_BYTES:
-        raise InputError(
-            f"{path}: {size / 1e6:,.0f} MB is past the limit of {MAX_BYTES / 1e6:,.0f} MB. "
-            "Split the file."
-        )
-    head = file.read(1024)
+def _check_bytes(path: Path) -> None:
+    check_file(path, MAX_MEGABYTES)
+    with path.open("rb") as file:
+        head = file.read(1024)
+        file.seek(max(0, path.stat().st_size - _TAIL_BYTES))
+        _, end_marker, rest = file.read().rpartition(b"%%EOF")
     if b"%PDF-" not in head:
         kind = " but a web page" if b"<html" in head.lower() else ""
         advice = (
@@ -117,49 +104,19 @@ def _check_bytes(path: Path, file: BinaryIO) -> None:
             else "Save it as .pdf, .docx, .html or .txt, or a table of passages as .csv or .xlsx."
         )
         raise InputError(f"{path}: not a PDF{kind}. {advice}")
-    # Both libraries would repair a file that is cut short, and lose its last pages unseen.
-    file.seek(max(0, size - _TAIL_BYTES))
-    _, end_marker, rest = file.read().rpartition(b"%%EOF")
+    # PDFium would repair a file that is cut short, and lose its last pages unseen.
     if not end_marker or b" obj" in rest:
         raise InputError(f"{path}: the PDF is cut short (truncated). Download or copy it again.")
 
 
-@contextmanager
-def _pypdf_silenced() -> Iterator[None]:
-    """It logs each small fault that it repairs, and a user can act on none of them."""
-    logger = logging.getLogger("pypdf")
-    level = logger.level
-    logger.setLevel(logging.CRITICAL)
+def _title_and_bookmarks(document: pypdfium2.PdfDocument) -> tuple[str | None, frozenset[str]]:
+    marks = document.get_toc()
     try:
-        yield
-    finally:
-        logger.setLevel(level)
-
-
-@_pypdf_silenced()
-def _read_catalogue(path: Path, file: BinaryIO) -> tuple[str | None, frozenset[str]]:
-    try:
-        reader = pypdf.PdfReader(file)
-        locked = reader.is_encrypted and not reader.decrypt("")
-    except Exception as error:  # pypdf raises many built-in kinds on a malformed file
-        raise _damaged(path, error) from error
-    if locked:
-        raise InputError(f"{path}: the PDF needs a password. Save a copy without one.")
-    try:
-        stored = reader.metadata.title if reader.metadata else None
-        title = " ".join(str(stored or "").split())
-        bookmarks = frozenset(_titles(reader.outline))
-    except Exception:  # the pages of a file are often sound where these extras are not
-        return None, frozenset()
-    return (title if title and not _NO_TITLE.fullmatch(title) else None), bookmarks
-
-
-def _titles(outline: Iterable[Any]) -> Iterator[str]:
-    for entry in outline:
-        if isinstance(entry, list):
-            yield from _titles(entry)
-        else:
-            yield " ".join(str(entry.title).split())
+        stored = [document.get_metadata_value("Title"), *(b.get_title() for b in marks)]
+    except UnicodeError:  # the pages of a file are often sound where these extras are not
+        stored = [""]
+    title, *bookmarks = (" ".join(each.split()) for each in stored)
+    return (title if title and not _NO_TITLE.fullmatch(title) else None), frozenset(bookmarks)
 
 
 def _choose_pages(path: Path, pages: str | None, count: int) -> frozenset[int]:
@@ -184,8 +141,3 @@ def _can_be_read(document: pypdfium2.PdfDocument, number: int, by_ocr: bool) -> 
     with closing(document[number - 1]) as page:
         text = page.get_textpage().get_text_range()
         return by_ocr if is_scan(page, text, is_hidden=False) else any(map(str.isalpha, text))
-
-
-def _damaged(path: Path, error: Exception) -> InputError:
-    cause = str(error).rstrip(".")
-    return InputError(f"{path}: the PDF is damaged ({cause}). Download or export it again.")

@@ -115,8 +115,7 @@ def lines_with_duties(pages: Sequence[Page], chosen: Collection[int]) -> list[Pa
         Paragraph(span.text, size=span.size / body, pages=((0, page.number),))
         for page in pages
         if page.number in chosen
-        for row in page.rows
-        for span in row
+        for span in page.spans
         if _may_hold_a_duty(span.text) and not span.is_struck
     ]
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from armor.doctrine.formats import READERS, read_document
 from armor.doctrine.prose.apparatus import body_only
-from armor.doctrine.prose.numbering import read_provisions
+from armor.doctrine.prose.numbering import read_outline
 from armor.doctrine.prose.paragraph import Paragraph
 from armor.doctrine.prose.requirements import find_requirements
 from armor.records.questions import Clause
@@ -66,7 +66,7 @@ def _read(
     places = {each.place: index for index, each in reversed(list(enumerate(paragraphs)))}
     cited = {
         (own.citation or own.paragraph.place, rule.lead_in, rule.text): places[own.paragraph.place]
-        for rule in find_requirements(read_provisions(body_only(paragraphs)))
+        for rule in find_requirements(read_outline(body_only(paragraphs)).provisions)
         for own in [rule.provision]
     }
     starts = list(accumulate((len(each.text) + 1 for each in paragraphs), initial=0))

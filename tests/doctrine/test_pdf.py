@@ -2,7 +2,7 @@ import pypdf
 import pytest
 
 from armor.doctrine import pdf
-from armor.doctrine.pdf import check_pdf
+from armor.doctrine.pdf import inspect_pdf
 from armor.errors import InputError
 from tests.doctrine.typesetting import cited, draw, lines
 
@@ -36,7 +36,7 @@ def encrypt(path, password):
 def test_a_bad_file_is_refused_with_its_name_and_the_cause(order, spoil, cause):
     spoil(order)
     with pytest.raises(InputError, match=f"order.pdf: .*{cause}"):
-        check_pdf(order)
+        inspect_pdf(order)
 
 
 @pytest.mark.parametrize(
@@ -45,14 +45,14 @@ def test_a_bad_file_is_refused_with_its_name_and_the_cause(order, spoil, cause):
 )
 def test_pages_that_cannot_be_read_are_refused(order, pages, cause):
     with pytest.raises(InputError, match=cause):
-        check_pdf(order, pages)
+        inspect_pdf(order, pages)
 
 
-@pytest.mark.parametrize("limit", ["MAX_PAGES", "MAX_BYTES"])
+@pytest.mark.parametrize("limit", ["MAX_PAGES", "MAX_MEGABYTES"])
 def test_a_file_past_a_limit_is_refused(order, monkeypatch, limit):
-    monkeypatch.setattr(pdf, limit, 1)
-    with pytest.raises(InputError, match="past the limit"):
-        check_pdf(order)
+    monkeypatch.setattr(pdf, limit, 0)
+    with pytest.raises(InputError, match="the limit of 0"):
+        inspect_pdf(order)
 
 
 def test_a_file_encrypted_only_against_editing_opens(order):

@@ -15,20 +15,8 @@ from armor.doctrine.formats.web_pages import read_tree
 from armor.errors import InputError
 
 _APPARATUS = (
-    *(
-        "HEADER",
-        "FDSYS",
-        "FMTR",
-        "BMTR",
-        "TOC",
-        "CFRTOC",
-        "CONTENTS",
-        "AMDDATE",
-        "EAR",
-        "LRH",
-        "RRH",
-    ),
-    *("AUTH", "SECAUTH", "PARAUTH", "SOURCE", "CITA", "APPRO", "XREF", "PRTPAGE", "FTREF", "GPH"),
+    "HEADER FDSYS FMTR BMTR TOC CFRTOC CONTENTS AMDDATE EAR LRH RRH "
+    "AUTH SECAUTH PARAUTH SOURCE CITA APPRO XREF PRTPAGE FTREF GPH"
 )
 _AS_HTML = {
     **dict.fromkeys(["EXAMPLE", "EDNOTE", "EFFDNOT", "EFFDNOTP", "CROSSREF", "FTNT"], "aside"),
@@ -51,7 +39,7 @@ def read_cfr(path: Path) -> Text:
             "Save another kind of document as PDF, Word or HTML."
         )
     title = _title(root)
-    etree.strip_elements(root, *_APPARATUS, with_tail=False)
+    etree.strip_elements(root, *_APPARATUS.split(), with_tail=False)
     for number in root.iter("SECTNO"):
         _join(number, "SUBJECT", "RESERVED")
     for heading in root.xpath("//NOTE/HED|//NOTE/HD"):

@@ -1,15 +1,16 @@
 """What the readers of Word, HTML and XML share: safe parsing, and runs of type as a paragraph."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count, pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 from string import ascii_lowercase
 from typing import NamedTuple
 
 from lxml import etree
 
+from armor.doctrine.prose.labels import read_label
 from armor.doctrine.prose.paragraph import ITALIC_NUMBER, Paragraph
 from armor.doctrine.prose.wording import count_words
 from armor.english import has_modal, visible
@@ -54,11 +55,14 @@ class Run(NamedTuple):
     is_raised: bool = False
 
 
+BREAK = Run("\n")
+
+
 class Lines:
     """Makes a document's paragraphs. With no pages to cite, each is a line, counted from 1."""
 
     def __init__(self) -> None:
-        self._numbers = count(1)
+        self._count = 0
         self.asides: list[Paragraph] = []
 
     def paragraph(self, runs: Iterable[Run], indent: float = 0, level: int = 0) -> list[Paragraph]:
@@ -69,20 +73,18 @@ class Lines:
             return []
         # Drafters use the styles of headings to number whole sentences, too.
         is_sentence = text.endswith((".", ":", ";")) and (has_modal(text) or count_words(text) > 15)
-        own = Paragraph(text, f"line {next(self._numbers)}", indent=indent)
+        self._count += 1
+        own = Paragraph(text, f"line {self._count}", indent=indent)
         if level and not is_sentence:
-            return [
-                replace(own, is_heading=True, emphasis=len(text), size=1.42 - 0.06 * min(level, 6))
-            ]
+            size = 1.42 - 0.06 * min(level, 6)
+            return [replace(own, is_heading=True, emphasis=len(text), size=size)]
         italic = {word for run in printed if run.is_italic for word in re.findall(r"\w+", run.text)}
         numbers = frozenset(italic.intersection(ITALIC_NUMBER.findall(text)))
         return [replace(own, emphasis=_emphasis(printed), italic_numbers=numbers)]
 
     def set_aside(self, text: str, place: str | None = None) -> None:
-        number = next(self._numbers)
-        self._numbers = count(number)
-        words = " ".join(text.split())
-        self.asides.append(Paragraph(words, place or f"line {number}", size=_NOTE_SIZE))
+        place = place or f"line {self._count + 1}"
+        self.asides.append(Paragraph(" ".join(text.split()), place, size=_NOTE_SIZE))
 
 
 def check_tags(markup: bytes, path: Path) -> None:
@@ -114,17 +116,37 @@ def width(columns: int) -> int:
     return columns
 
 
-def letter(number: int) -> str:
-    """As drafters count: z, aa, bb."""
-    return ascii_lowercase[(number - 1) % 26] * min((number + 25) // 26, 9)
-
-
-def numeral(number: int) -> str:
-    written = ""
-    for sign, value in _NUMERALS.items():
+def counted(number: int, kind: str) -> str:
+    """`kind` is as Word, CSS or HTML names it: "upperRoman", "upper-roman" or "I"."""
+    written = "" if re.search("(?i)^i$|roman$", kind) else str(number)
+    for sign, value in _NUMERALS.items() if not written else ():
         times, number = divmod(number, value)
         written += sign * min(times, 9)
-    return written
+    if re.search("(?i)^a$|(?:letter|alpha|latin)$", kind):  # as drafters count: z, aa, bb
+        written = ascii_lowercase[(number - 1) % 26] * min((number + 25) // 26, 9)
+    return written.upper() if kind.isupper() or kind.startswith("upper") else written
+
+
+def broken(runs: list[Run]) -> Iterator[list[Run]]:
+    """A line break ends a paragraph, unless the sentence goes on after it."""
+    line: list[Run] = []
+    last = ""
+    for is_break, group in groupby(runs, lambda run: run.text == BREAK.text):
+        part = list(group)
+        words = "".join(run.text for run in part).strip()
+        if is_break or not words:
+            line.append(Run(" "))
+            continue
+        is_a_title = all(run.is_bold for run in line if run.text.strip())
+        if last and (
+            read_label(words) or is_a_title or (last[-1] in ".:;" and not words[0].islower())
+        ):
+            yield line
+            line = []
+        line += part
+        last = words
+    if last:
+        yield line
 
 
 def whole_number(text: str | None, default: int) -> int:

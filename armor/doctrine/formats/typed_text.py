@@ -16,7 +16,7 @@ from armor.english import visible
 
 _WIDEST_WRAP = 120
 _EMS_PER_SPACE = 0.5
-_EMS_PER_LEVEL = 2
+EMS_PER_LEVEL = 2
 _ENDED = re.compile(r"(?:[.:;?!—][”’\")\]]*|[;,] (?:and|or))\Z")
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?=[\w-]+:).*?\n(?:---|\.\.\.)[ \t]*$", re.S | re.M)
 _FOOTNOTE = re.compile(
@@ -90,7 +90,7 @@ def _blocks(tokens: list[Token]) -> Iterator[_Block | list[Row]]:
             words, emphasis = _words(token)
             emphasis += len(marker) if emphasis else 0
             lines = [
-                _Line(number, " ".join(line.split()), len(lists) * _EMS_PER_LEVEL)
+                _Line(number, " ".join(line.split()), len(lists) * EMS_PER_LEVEL)
                 for number, line in enumerate((marker + words).split("\n"), token.map[0] + 1)
             ]
             for group in _groups(lines, width=0):

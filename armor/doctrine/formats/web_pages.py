@@ -2,10 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import groupby
 from pathlib import Path
 
 from cssselect import SelectorError
@@ -13,18 +12,19 @@ from lxml import etree
 from lxml.cssselect import CSSSelector
 
 from armor.doctrine.formats.markup import (
+    BREAK,
     Element,
     Lines,
     Run,
     Text,
+    broken,
     check_tags,
-    letter,
-    numeral,
+    counted,
     trusting_headings,
     whole_number,
     width,
 )
-from armor.doctrine.formats.typed_text import plain_paragraphs
+from armor.doctrine.formats.typed_text import EMS_PER_LEVEL, plain_paragraphs
 from armor.doctrine.prose.labels import read_label
 from armor.doctrine.prose.paragraph import Paragraph
 from armor.doctrine.prose.tables import Cell, table_paragraphs
@@ -35,19 +35,7 @@ _BLOCKS = re.compile(
     r"p|div|h[1-6r]|[ou]l|li|d[ltd]|blockquote|section|article|main|header|footer|center|address"
     r"|details|summary|figure|figcaption|caption|form|fieldset|body|t[rdh]"
 )
-_NEVER_READ = (
-    "head",
-    "script",
-    "style",
-    "noscript",
-    "template",
-    "svg",
-    "iframe",
-    "object",
-    "select",
-    "textarea",
-    "rt",
-)
+_NEVER_READ = "head script style noscript template svg iframe object select textarea rt"
 _FURNITURE = re.compile(
     r"nav|navbar|navigation|menu|breadcrumbs?|banner|cookies?|consent|sidebar|footer|contentinfo"
     r"|dialog|search|toc|skip|complementary|(?:foot|end)notes?|example|headerlink"
@@ -58,13 +46,6 @@ _NO_TEXT = (
 )
 _MAIN = "self::main or @role='main'"
 _EMS = {"em": 1, "rem": 1, "px": 1 / 16, "pt": 1 / 12, "in": 6, "cm": 2.4}
-_EMS_PER_LEVEL = 2
-_COUNTERS: dict[str, Callable[[int], str]] = {
-    **dict.fromkeys(["a", "lower-alpha", "lower-latin"], letter),
-    **dict.fromkeys(["A", "upper-alpha", "upper-latin"], lambda n: letter(n).upper()),
-    **dict.fromkeys(["i", "lower-roman"], numeral),
-    **dict.fromkeys(["I", "upper-roman"], lambda n: numeral(n).upper()),
-}
 _OFF_SCREEN = re.compile(
     r"clip\s*:\s*rect\((?:[\s,]*[01](?:px)?){4}\s*\)|inset\((?:50|100)%\)"
     r"|(?<![\w-])(?:left|top|text-indent)\s*:\s*-\d{3,}(?:\dpx|r?em)"
@@ -76,12 +57,11 @@ _PROPERTIES = re.compile(
 _MOST_RULES = 400
 _WIDEST_CELL = 20
 """Columns. Pages write colspan="100" to mean the whole row."""
-_BREAK = Run("\n")
 
 
 def read_html(path: Path) -> Text:
     source = read_text(path)
-    _check(source, path)
+    warnings = _check(source, path)
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
@@ -92,15 +72,12 @@ def read_html(path: Path) -> Text:
         raise InputError(f"{path}: the page is damaged ({fatal[0].message}). Save it again.")
     title = " ".join((root.findtext("head/title") or "").split())
     _apply_style_sheets(root)
-    etree.strip_elements(root, *_NEVER_READ, with_tail=False)
+    etree.strip_elements(root, *_NEVER_READ.split(), with_tail=False)
     main = root.xpath(f"//*[{_MAIN}][not(@hidden|ancestor::*[{_MAIN}])]")
     content = main[0] if len(main) == 1 and _length(main[0]) else root
     _mark_furniture(content)
     heading = " ".join(" ".join(content.xpath("(.//h1)[1]//text()")).split())
     is_a_title = len(content.findall(".//h1")) == 1 and not read_label(heading)
-    # A page may leave out its closing tags, but few that have an <html> do.
-    is_open = re.search(r"(?i)<html\b", source) and not re.search(r"(?i)</(?:html|body)\b", source)
-    warnings = ["has no </html>, so it may be cut short. Check its last clause."] * bool(is_open)
     name = heading if is_a_title else title
     return replace(read_tree(content), title=name or None, warnings=warnings)
 
@@ -111,7 +88,7 @@ def read_tree(root: Element, fewest_headings: int = 3) -> Text:
     return Text(paragraphs, asides=reader.lines.asides)
 
 
-def _check(source: str, path: Path) -> None:
+def _check(source: str, path: Path) -> list[str]:
     check_tags(source.encode(), path)
     tags = re.findall(r"(?i)<(/?(?:html|body|main|div|table|[ou]l|p|pre|h\d))[\s>]", source)
     if "\0" in source or not tags:
@@ -119,12 +96,13 @@ def _check(source: str, path: Path) -> None:
     if re.search(r"<(?:DLPSTEXTCLASS|ECFR|CFRDOC|CFRGRANULE|DIV\d)\b", source[:2000]):
         raise InputError(f"{path}: is the CFR's XML. End its name with .xml.")
     counts = Counter(map(str.lower, tags))
-    is_open = any(
-        counts[tag] > counts[f"/{tag}"] for tag in ("main", "div", "table", "ol", "ul", "pre")
-    )
-    breaks_off = is_open or not source.rstrip().endswith((">", "."))
-    if breaks_off and not (counts["/html"] or counts["/body"]):
+    if counts["/html"] or counts["/body"]:
+        return []
+    is_open = any(counts[t] > counts[f"/{t}"] for t in ("main", "div", "table", "ol", "ul", "pre"))
+    if is_open or not source.rstrip().endswith((">", ".")):
         raise InputError(f"{path}: the page is cut short, before its </html>. Save it again.")
+    # A page may leave out its closing tags, but few that have an <html> do.
+    return ["has no </html>, so it may be cut short. Check its last clause."] * bool(counts["html"])
 
 
 def _apply_style_sheets(root: Element) -> None:
@@ -200,7 +178,7 @@ def _style(element: Element) -> dict[str, str]:
 class _Type:
     """What an element hands down to the text inside it."""
 
-    run: Run = _BREAK
+    run: Run = BREAK
     indent: float = 0
     level: int = 0
     is_link: bool = False
@@ -217,7 +195,7 @@ class _Type:
         )
         return _Type(
             Run("", run.is_bold or is_bold, run.is_italic or is_italic, run.is_raised or is_raised),
-            self.indent + (shift or _EMS_PER_LEVEL * (tag in ("ol", "ul", "dd", "blockquote"))),
+            self.indent + (shift or EMS_PER_LEVEL * (tag in ("ol", "ul", "dd", "blockquote"))),
             int(tag[1]) if re.fullmatch("h[1-6]", tag) else self.level,
             self.is_link or (tag == "a" and "href" in element.attrib),
         )
@@ -248,7 +226,7 @@ class _Reader:
         if is_block:
             self._end(outer)
         if element.tag == "br":
-            self._runs.append(_BREAK)
+            self._runs.append(BREAK)
         elif element.tag == "input" and element.get("type", "text") in ("text", "number", "date"):
             self._add(element.get("value"), own)
         elif element.tag == "img" and re.fullmatch(r"[<>≤≥±×°§¼-¾]", element.get("alt", "")):
@@ -296,7 +274,7 @@ class _Reader:
         runs, self._runs = self._runs, []
         is_a_menu = self._has_links and not (self._has_own_words or own.level)
         self._has_links = self._has_own_words = False
-        for line in _lines(runs):
+        for line in broken(runs):
             words = "".join(run.text for run in line).strip()
             if is_a_menu and not (words.endswith((".", ";", ":")) or self._in_a_cell):
                 continue
@@ -346,27 +324,5 @@ def _marker(items: Element, item: Element, number: int) -> str:
     if items.tag != "ol":
         return "" if "none" in kinds else "• "
     # With "none", a style sheet draws the number, or the item has it among its words.
-    counter = next((_COUNTERS[kind] for kind in kinds if kind in _COUNTERS and number > 0), str)
-    return f"{counter(number)}. "
-
-
-def _lines(runs: list[Run]) -> Iterator[list[Run]]:
-    """A line break ends a paragraph, unless the sentence goes on after it."""
-    line: list[Run] = []
-    last = ""
-    for is_break, group in groupby(runs, lambda run: run is _BREAK):
-        part = list(group)
-        words = "".join(run.text for run in part).strip()
-        if is_break or not words:
-            line.append(Run(" "))
-            continue
-        is_a_title = all(run.is_bold for run in line if run.text.strip())
-        if last and (
-            read_label(words) or is_a_title or (last[-1] in ".:;" and not words[0].islower())
-        ):
-            yield line
-            line = []
-        line += part
-        last = words
-    if last:
-        yield line
+    kind = next((each for each in kinds if re.fullmatch("[aAiI]|(lower|upper)-.*", each)), "")
+    return f"{counted(number, kind) if number > 0 else number}. "

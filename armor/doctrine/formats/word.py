@@ -5,7 +5,6 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
-from itertools import groupby
 from pathlib import Path
 
 from armor.doctrine.formats.markup import (
@@ -14,13 +13,13 @@ from armor.doctrine.formats.markup import (
     Lines,
     Run,
     Text,
+    broken,
     parse_xml,
     trusting_headings,
     whole_number,
     width,
 )
 from armor.doctrine.formats.word_numbers import Numbers, Styles, attribute, is_on, setting
-from armor.doctrine.prose.labels import read_label
 from armor.doctrine.prose.paragraph import BLANK, Paragraph
 from armor.doctrine.prose.tables import Cell, table_paragraphs
 from armor.errors import InputError
@@ -32,22 +31,14 @@ _SYMBOLS = dict(zip(b"\x2d\x3c\x3e\x6d\xa3\xb0\xb1\xb3\xb4\xb9", "−<>µ≤°±
 """The signs of the Symbol font that change what a figure means."""
 _NOT_SHOWN = ("del", "moveFrom", "Fallback", "pPr", "sdtPr")
 _TWIPS_PER_EM = 240
+_UNREADABLE = (EOFError, KeyError, RuntimeError, ValueError, OSError)
 
 
 def read_docx(path: Path) -> Text:
     try:
         with zipfile.ZipFile(path) as archive:
             parts = _parts(archive, path)
-    except (
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        KeyError,
-        NotImplementedError,
-        RuntimeError,
-        ValueError,
-        OSError,
-    ) as error:
+    except (zipfile.BadZipFile, zlib.error, *_UNREADABLE) as error:
         raise InputError(
             f"{path}: is not a Word file, or is damaged or cut short ({error}). Save it again."
         ) from error
@@ -63,9 +54,7 @@ def read_docx(path: Path) -> Text:
             reader.lines.set_aside(words, f"{kind} {attribute(note, 'id')}")
     faults = {
         "has tracked changes, and was read as if all were accepted.": ("{*}ins", "{*}del"),
-        "holds another document, which was not read. Open it in Word and save it.": (
-            "{*}altChunk",
-        ),
+        "holds another document, which was not read. Open it in Word and save it.": ["{*}altChunk"],
     }
     warnings = [fault for fault, tags in faults.items() if next(body.iter(*tags), None) is not None]
     return Text(paragraphs, reader.title, reader.lines.asides, warnings)
@@ -128,18 +117,6 @@ def _write_fractions(body: Element) -> None:
                 first.text = f"{sign}{first.text or ''}"
 
 
-def _lines(runs: list[Run]) -> list[list[Run]]:
-    """A line break ends a paragraph if a number follows it."""
-    pieces = [run._replace(text=text) for run in runs for text in re.split("(\n)", run.text)]
-    lines: list[list[Run]] = [[]]
-    for _, group in groupby(pieces, lambda run: run.text == "\n"):
-        part = list(group)
-        if lines[-1] and read_label("".join(run.text for run in part).strip()):
-            lines.append([])
-        lines[-1] += part
-    return lines
-
-
 class _Reader:
     def __init__(self, parts: dict[str, Element]) -> None:
         self.lines = Lines()
@@ -183,7 +160,8 @@ class _Reader:
         outline = whole_number(setting([block, *styles], "pPr/outlineLvl"), 9) + 1
         heading = re.fullmatch(r"heading (\d)|title", name)
         rank = int(heading[1] or 1) if heading else outline % 10
-        lines = _lines([Run(f"{number} "), *runs])
+        pieces = [run._replace(text=text) for run in runs for text in re.split("(\n)", run.text)]
+        lines = broken([Run(f"{number} "), *pieces])
         found = [each for line in lines for each in self.lines.paragraph(line, indent, rank)]
         if name == "title" and found:
             self.title = self.title or found[0].text

@@ -5,20 +5,12 @@ The rules are those of ECMA-376, part 1, 17.7 and 17.9.
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 
-from armor.doctrine.formats.markup import Element, letter, numeral, whole_number
+from armor.doctrine.formats.markup import Element, counted, whole_number
 
 _LEVELS = 9
-_FORMATS: dict[str | None, Callable[[int], str]] = {
-    "lowerLetter": letter,
-    "upperLetter": lambda number: letter(number).upper(),
-    "lowerRoman": numeral,
-    "upperRoman": lambda number: numeral(number).upper(),
-    "decimalZero": "{:02}".format,
-    "none": lambda _: "",
-}
 
 
 def attribute(element: Element, name: str) -> str | None:
@@ -123,9 +115,10 @@ def _printed(levels: list[Element | None], depth: int, counts: dict[int, int]) -
 
     def written(place: re.Match[str]) -> str:
         level = int(place[1]) - 1
-        form = _FORMATS.get(setting([levels[level]], "numFmt"), str)
-        is_legal = is_on([own], "isLgl") and form is not _FORMATS["decimalZero"]
-        return (str if is_legal else form)(counts.get(level, 1))
+        kind, number = setting([levels[level]], "numFmt") or "", counts.get(level, 1)
+        if kind == "decimalZero":
+            return f"{number:02}"
+        return str(number) if is_on([own], "isLgl") else counted(number, kind) * (kind != "none")
 
     number = re.sub(r"%([1-9])", written, (setting([own], "lvlText") or "")[:100]).strip()
     # With a stop it is plainly a number, whatever words follow.

@@ -57,9 +57,7 @@ class Drawings:
     """Words that an annotation proposes to put in."""
 
     def add_line(self, first: _Point, second: _Point) -> None:
-        (left, top), (right, bottom) = first, second
-        left, right = (left, right) if left < right else (right, left)
-        top, bottom = (top, bottom) if top < bottom else (bottom, top)
+        (left, right), (top, bottom) = map(sorted, zip(first, second, strict=True))
         if bottom - top <= _THIN < right - left:
             self.across.append(Ruling((top + bottom) / 2, left, right))
         elif right - left <= _THIN < bottom - top:

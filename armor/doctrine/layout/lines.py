@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from operator import attrgetter
 
 from armor.doctrine.layout.columns import into_columns
 from armor.doctrine.layout.contents import without_contents
@@ -15,28 +16,22 @@ from armor.doctrine.layout.running_heads import remove_running_heads
 from armor.doctrine.layout.tables import fold_tables
 from armor.doctrine.layout.watermarks import remove_watermarks
 
+_BESIDES_TEXT = attrgetter(*(each.name for each in fields(Span)[1:]))
 _LETTER_SPACED = re.compile(
     r"(A R T I C L E|S E C T I O N|C H A P T E R|A N N E X|R U L E)((?: [\dIVXLC])+\.?)", re.I
 )
 
 
-@dataclass(slots=True)
-class Line:
-    text: str
+@dataclass(slots=True, kw_only=True)
+class Line(Span):
     page: int
-    size: float
-    emphasis: int
     indent: float
     """From the left edge of its column."""
     room: float
     """Left free before the right edge."""
-    width: float
     drop: float | None
     """From the baseline above; None at the top of a column."""
     marginal_title: Sequence[Span] = ()
-    cells: Sequence[Sequence[Sequence[Span]]] = ()
-    italic_numbers: frozenset[str] = frozenset()
-    is_struck: bool = False
 
 
 @dataclass(slots=True)
@@ -64,7 +59,8 @@ def body_lines(pages: Sequence[Page], body: float) -> list[Line]:
 def _body_columns(pages: Sequence[Page], body: float) -> list[_Column]:
     remove_watermarks(pages, body)
     remove_line_numbers(pages, body)
-    remove_running_heads(pages, body)
+    for from_top in (True, False):
+        remove_running_heads(pages, body, from_top)
     seat_paragraph_numbers(pages, body)
     footnotes = Footnotes(body)
     columns: list[_Column] = []
@@ -106,18 +102,13 @@ def _measure(column: _Column, frames: dict[tuple[int, int], int], body: float) -
             right = max(right, frames[min(near)])
     return [
         Line(
-            text=_closed_up(span.text),
+            _closed_up(span.text),
+            *_BESIDES_TEXT(span),
             page=column.page,
-            size=span.size,
-            emphasis=span.emphasis,
             indent=span.left - left,
             room=right - span.right,
-            width=span.width,
             drop=span.y - above.y if above else None,
             marginal_title=column.titles.get(id(span), ()),
-            cells=span.cells,
-            italic_numbers=span.italic_numbers,
-            is_struck=span.is_struck,
         )
         for above, span in zip([None, *column.spans], column.spans, strict=False)
     ]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from armor.doctrine.layout.page import SMALLER, Baseline, Page, Span, longest
-from armor.doctrine.prose.labels import PILCROW, read_label
+from armor.doctrine.prose.labels import PILCROW, is_a_label
 
 _FIGURES = re.compile(r"(\d{1,5})(?: |$)", re.ASCII)
 _PAUSES = (";", ":", ".", "—", "; and", "; or")
@@ -58,7 +58,7 @@ def remove_line_numbers(pages: Sequence[Page], body: float) -> None:
         span.left += 0.5 * span.size * (len(figures) + 1)
         span.emphasis = max(0, span.emphasis - len(figures) - 1)
     for page in {run[0].page.number: run[0].page for run in likely}.values():
-        _drop_empty(page)
+        page.keep()
 
 
 def _numbers(page: Page) -> Iterator[_Number]:
@@ -123,7 +123,7 @@ def seat_paragraph_numbers(pages: Sequence[Page], body: float) -> None:
         first.text, number.span.text = prefix + first.text, ""
         first.emphasis += len(prefix) if first.emphasis else 0
     for page in {number.page.number: number.page for number in seated}.values():
-        _drop_empty(page)
+        page.keep()
 
 
 def _is_marginal(number: _Number, body: float) -> bool:
@@ -151,8 +151,7 @@ def _level_list_numbers(page: Page) -> None:
         number = row[0]
         if len(number.text) > 7 or (len(row) > 1 and number.size < 1.3 * row[1].size):
             continue
-        label = read_label(number.text)
-        if not (number.text.isdigit() or (label and label.end == len(number.text))):
+        if not (number.text.isdigit() or is_a_label(number.text)):
             continue
         near = page.rows[max(0, index - 3) : index + 2]
         if line := next((each for each in near if _opens(number, each)), None):
@@ -163,7 +162,7 @@ def _level_list_numbers(page: Page) -> None:
             if not row:
                 row.append(Span("", number.left, number.left, number.y, number.size))
     if moved:
-        _drop_empty(page)
+        page.keep()
 
 
 def _opens(number: Span, row: Baseline) -> bool:
@@ -172,8 +171,3 @@ def _opens(number: Span, row: Baseline) -> bool:
         return False
     is_level = -0.85 * number.size < first.y - number.y < 0.5 * first.size
     return is_level and -1 < first.left - number.right < 6 * first.size
-
-
-def _drop_empty(page: Page) -> None:
-    rows = ([span for span in row if span.text] for row in page.rows)
-    page.rows = [row for row in rows if row]

@@ -1,7 +1,7 @@
 """Text with its place on a page. Lengths are in points; `y` is a baseline, and grows downwards."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -53,9 +53,16 @@ class Page:
     """Words that its annotations would put in."""
 
     @property
+    def spans(self) -> list[Span]:
+        return [span for row in self.rows for span in row]
+
+    @property
     def has_text(self) -> bool:
         """A scan may carry a typed page number."""
-        return any(letter.isalpha() for row in self.rows for span in row for letter in span.text)
+        return any(letter.isalpha() for span in self.spans for letter in span.text)
+
+    def keep(self, is_kept: Callable[[Span], object] = lambda span: span.text) -> None:
+        self.rows = [kept for row in self.rows if (kept := [*filter(is_kept, row)])]
 
 
 def into_rows(spans: Iterable[Span]) -> list[Baseline]:

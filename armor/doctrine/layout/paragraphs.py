@@ -10,7 +10,7 @@ from statistics import median
 from armor.doctrine.layout.hyphens import SOFT_HYPHEN, Spelling
 from armor.doctrine.layout.lines import Line, body_lines
 from armor.doctrine.layout.page import SMALLER, Page, Span, body_size, is_bold
-from armor.doctrine.prose.labels import PARAGRAPH, PILCROW, Label, Rank, read_label
+from armor.doctrine.prose.labels import PARAGRAPH, PILCROW, Label, Rank, is_a_label, read_label
 from armor.doctrine.prose.paragraph import Paragraph
 from armor.doctrine.prose.tables import Cell, Row, count_heads, table_paragraphs
 from armor.english import DUTY
@@ -149,7 +149,7 @@ def _starts_paragraph(group: Sequence[Line], line: Line, leading: float) -> bool
         return outdented or (spaced and (paused or is_set_off or not full))
     if spaced or min(line.size, above.size) < SMALLER * max(line.size, above.size):
         is_title = _is_emphatic(above) or above.size > 1.15 * line.size
-        return paused or not full or is_title or _is_far(line, leading)
+        return paused or not full or is_title or (line.drop or 0) > 1.3 * leading
     if not paused:
         return _is_heading_above(group, line, full)
     if _RUNNING_NUMBER.match(line.text):
@@ -159,10 +159,6 @@ def _starts_paragraph(group: Sequence[Line], line: Line, leading: float) -> bool
     return not full or (
         abs(shift) > 0.6 * line.size and (len(group) > 1 or (shift > 0 and not hangs))
     )
-
-
-def _is_far(line: Line, leading: float) -> bool:
-    return line.drop is not None and line.drop > 1.3 * leading
 
 
 def _is_emphatic(line: Line) -> bool:
@@ -201,9 +197,8 @@ def _is_heading_above(group: Sequence[Line], line: Line, full: bool) -> bool:
     if line.text[0] in "123456789§" and above.text.endswith(_BEFORE_A_REFERENCE):
         return False
     if all(_is_emphatic(each) or each.text.isupper() for each in (above, line)):
-        label = read_label(above.text)
-        return bool(label and label.end == len(above.text))
-    if all(map(_is_emphatic, group)) and not line.emphasis:
+        return is_a_label(above.text)
+    if is_bold([group]) and not line.emphasis:
         return True
     if line.drop is None and _is_emphatic(line) and not above.emphasis:
         return not full

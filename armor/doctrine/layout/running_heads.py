@@ -14,7 +14,7 @@ from armor.doctrine.layout.page import (
     longest,
     opens_an_enacted_section,
 )
-from armor.doctrine.prose.labels import DASHED, DECIMAL, Rank, read_label
+from armor.doctrine.prose.labels import DASHED, DECIMAL, Rank, is_a_label, read_label
 
 NEARBY_PAGES = 4
 """A head is looked for this many pages before and after."""
@@ -82,12 +82,7 @@ class _Edge:
         return y if self.from_top else self.page.height - y
 
 
-def remove_running_heads(pages: Sequence[Page], body: float) -> None:
-    _remove_from_edge(pages, body, from_top=True)
-    _remove_from_edge(pages, body, from_top=False)
-
-
-def _remove_from_edge(pages: Sequence[Page], body: float, from_top: bool) -> None:
+def remove_running_heads(pages: Sequence[Page], body: float, from_top: bool) -> None:
     edges = [_Edge(page, from_top) for page in pages]
     wording = [edge.wording(body) for edge in edges]
     repeats = []
@@ -139,9 +134,7 @@ def _wording(span: Span, body: float) -> str:
     """Less its numbers, unless they are all that tells one article from the next."""
     label = read_label(span.text)
     if span.size >= SMALLER * body and (label or span.text.endswith(".")):
-        return (
-            "" if label and label.rank is Rank.ITEM and label.end == len(span.text) else span.text
-        )
+        return "" if label and label.rank is Rank.ITEM and is_a_label(span.text) else span.text
     return re.sub(r"\d+|^[ivxl]+$", "#", span.text)
 
 

@@ -21,8 +21,6 @@ _PALE = 0.51
 """The most ink in a watermark, where black is 1."""
 _MOST_PIECES = 40
 
-_Stamp = tuple[str, int, int]
-
 
 def blank_pale_marks(page: pypdfium2.PdfPage, glyphs: Glyphs) -> None:
     """Pale words that are drawn first or last. PDFium would join them to the line beneath."""
@@ -61,9 +59,7 @@ def _is_pale(text: Any) -> bool:
 
 def remove_watermarks(pages: Sequence[Page], body: float) -> None:
     """One that covers text on some page goes from every page."""
-    odd = [
-        (page, span) for page in pages for row in page.rows for span in row if span.size > body + 1
-    ]
+    odd = [(page, span) for page in pages for span in page.spans if span.size > body + 1]
     repeats = Counter(_stamp(span) for _, span in odd)
     found = {
         (span.size, round(span.y))
@@ -71,14 +67,11 @@ def remove_watermarks(pages: Sequence[Page], body: float) -> None:
         if (span.size > _LARGE * body or repeats[_stamp(span)] > 1) and _covers_text(span, page)
     }
     # By size and height, since the letters of "D R A F T" are spans of their own.
-    marked = {page.number for page, span in odd if (span.size, round(span.y)) in found}
-    for page in pages:
-        if page.number in marked:
-            rows = ([s for s in row if (s.size, round(s.y)) not in found] for row in page.rows)
-            page.rows = [row for row in rows if row]
+    for page in pages if found else ():
+        page.keep(lambda span: (span.size, round(span.y)) not in found)
 
 
-def _stamp(span: Span) -> _Stamp:
+def _stamp(span: Span) -> tuple[str, int, int]:
     return span.text, round(span.left), round(span.y)
 
 
@@ -87,6 +80,5 @@ def _covers_text(mark: Span, page: Page) -> bool:
         span.size < 0.85 * mark.size
         and mark.y - 0.6 * mark.size < span.y < mark.y + 0.4 * span.size
         and min(span.right, mark.right) - max(span.left, mark.left) > 1.5 * span.size
-        for row in page.rows
-        for span in row
+        for span in page.spans
     )

@@ -45,7 +45,8 @@ class Breaks:
             if not before or _follows(before[-1].label, label):
                 return
         elif sibling and sibling.style == level.style:
-            if level.place in (1, sibling.place + 1) or _is_inserted(sibling, level):
+            is_inserted = level.place == sibling.place and label.number != sibling.label.number
+            if level.place in (1, sibling.place + 1) or is_inserted:
                 return
             before = [*levels[:-1], sibling]
         elif level.place == 1 or self.numbers.total() == 1:  # an excerpt may begin anywhere
@@ -55,10 +56,6 @@ class Breaks:
         self.found.append(
             Break(_name(before) if before else None, _name(levels), level.paragraph.page_at(0))
         )
-
-
-def _is_inserted(sibling: Level, level: Level) -> bool:
-    return level.place == sibling.place and level.label.number != sibling.label.number
 
 
 def _name(levels: Sequence[Level]) -> str:

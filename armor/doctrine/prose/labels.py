@@ -157,6 +157,11 @@ def read_label(text: str, start: int = 0) -> Label | None:
     return _read_head(text, start) if _ANY_HEAD.match(text, start) else _read_item(text, start)
 
 
+def is_a_label(text: str) -> bool:
+    """And nothing besides."""
+    return bool((label := read_label(text)) and label.end >= len(text))
+
+
 def _read_head(text: str, start: int) -> Label | None:
     for rank, pattern in _HEADS:
         if match := pattern.match(text, start):

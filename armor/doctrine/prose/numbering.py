@@ -56,10 +56,6 @@ class Outline:
     breaks: list[Break]
 
 
-def read_provisions(paragraphs: Sequence[Paragraph]) -> list[Subdivision]:
-    return read_outline(paragraphs).provisions
-
-
 def read_outline(paragraphs: Sequence[Paragraph]) -> Outline:
     outline, numbered = _Outline(), read_numbers(paragraphs)
     openings = [each.openings() for each in numbered]
@@ -234,16 +230,8 @@ class _Outline:
 
     def _provision(self, paragraph: Paragraph, start: int, is_numbered: bool) -> Subdivision:
         inside = self._open[: self._depth]
-        citation = levels.cite(inside)
-        return Subdivision(
-            paragraph,
-            start,
-            next(self._order),
-            citation,
-            levels.heading(inside),
-            is_numbered,
-            levels.is_enacted(inside),
-        )
+        place = next(self._order), levels.cite(inside), levels.heading(inside)
+        return Subdivision(paragraph, start, *place, is_numbered, levels.is_enacted(inside))
 
     def _open_level(
         self, paragraph: Paragraph, opening: Opening, ahead: Sequence[Label | None]
@@ -261,7 +249,7 @@ class _Outline:
         is_item = label.rank is Rank.ITEM and label.kind != PARAGRAPH
         if is_item and sibling and sibling.style == level.style and level.place > 1:
             level.siblings = sibling.siblings
-        elif is_item or (label.kind == DECIMAL and self._is_in_decimal()):
+        elif is_item or label.kind == DECIMAL == self._innermost().label.kind:
             self._take_subject_from_heading(
                 paragraph.text[opening.start :] or paragraph.text[label.end :]
             )
@@ -285,9 +273,6 @@ class _Outline:
         if is_predicate(item) or (in_duties and is_command(item)):
             parent.latest = self._provision(parent.paragraph, parent.label.end, is_numbered=True)
             (self.provisions if parent.siblings is None else parent.siblings).append(parent.latest)
-
-    def _is_in_decimal(self) -> bool:
-        return self._innermost().label.kind == DECIMAL
 
     def _as_section(self, label: Label, ahead: Sequence[Label | None]) -> Label:
         """The label "2." is a section before "2.1", and after "1.4" unless it is in a list."""

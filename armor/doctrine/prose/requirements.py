@@ -121,10 +121,8 @@ def _passages(provision: Subdivision) -> list[Requirement]:
         return [Requirement(provision, None, paragraph.text, *pages, is_first=True)]
     passages: list[Requirement] = []
     for start, end in split_sentences(paragraph.text, provision.start):
-        text, pages = (
-            paragraph.text[start:end],
-            (paragraph.page_at(start), paragraph.page_at(end - 1)),
-        )
+        text = paragraph.text[start:end]
+        pages = paragraph.page_at(start), paragraph.page_at(end - 1)
         sentence = Requirement(provision, None, text, *pages, is_first=not passages)
         leads_in = bool(provision.items) and end == len(paragraph.text)
         if passages and _belongs_with(passages[-1].text, text, leads_in):
@@ -135,11 +133,7 @@ def _passages(provision: Subdivision) -> list[Requirement]:
 
 
 def _belongs_with(before: str, sentence: str, leads_in: bool = False) -> bool:
-    if (
-        wording.count_words(before) < 4
-        or sentence[0] in "(["
-        or sentence.startswith(("and ", "or "))
-    ):
+    if wording.count_words(before) < 4 or sentence.startswith(("(", "[", "and ", "or ")):
         return True
     if before.endswith(".") and is_title_case(before):  # a term, and then its definition
         return True

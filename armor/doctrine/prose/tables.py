@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise, takewhile, zip_longest
 
-from armor.doctrine.prose.labels import read_label
+from armor.doctrine.prose.labels import is_a_label, read_label
 from armor.doctrine.prose.paragraph import Paragraph
 from armor.doctrine.prose.wording import count_words
 
@@ -128,7 +128,7 @@ def _could_be_a_name(text: str) -> bool:
 def _only_places_text(rows: Sequence[Row], heads: int) -> bool:
     """As one does that frames a page, or hangs each number beside its paragraph."""
     filled = [[cell for cell in row if cell] for row in rows]
-    if all(len(row) < 2 or (len(row) == 2 and _is_a_number(row[0][0])) for row in filled):
+    if all(len(row) < 2 or (len(row) == 2 and is_a_label(row[0][0].text)) for row in filled):
         return True
     return any(
         any(each.is_heading or each.in_table for each in cell)
@@ -139,16 +139,11 @@ def _only_places_text(rows: Sequence[Row], heads: int) -> bool:
 
 
 def _as_text(paragraphs: Sequence[Paragraph]) -> Sequence[Paragraph]:
-    if len(paragraphs) < 2 or not _is_a_number(paragraphs[0]):
+    if len(paragraphs) < 2 or not is_a_label(paragraphs[0].text):
         return paragraphs
     number, first, *rest = paragraphs
     emphasis = first.emphasis and first.emphasis + len(number.text) + 1
     return [replace(first, text=f"{number.text} {first.text}", emphasis=emphasis), *rest]
-
-
-def _is_a_number(paragraph: Paragraph) -> bool:
-    label = read_label(paragraph.text)
-    return bool(label and label.end >= len(paragraph.text))
 
 
 def _is_numbered(paragraph: Paragraph) -> bool:

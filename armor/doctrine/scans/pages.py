@@ -62,11 +62,11 @@ def _read(
     if typeset := [page for page in pages if page.number not in scans and _is_full(page)]:
         # Else a scan in slightly smaller type would be all footnote, and in larger all heading.
         body, own = body_size(typeset), body_size(read)
-        for span in (span for page in read for row in page.rows for span in row):
+        for span in (span for page in read for span in page.spans):
             span.size = round(span.size * body / own, 1)
     doubtful = [n for n in sorted(scans) if scans[n].lines and scans[n].confidence < _DOUBTFUL]
     return {page.number: page for page in read}, doubtful
 
 
 def _is_full(page: Page) -> bool:
-    return sum(len(span.text) for row in page.rows for span in row) >= FEW_CHARACTERS
+    return sum(len(span.text) for span in page.spans) >= FEW_CHARACTERS

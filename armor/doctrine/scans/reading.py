@@ -133,15 +133,8 @@ def _read_picture(picture: Picture) -> Scan:
     printed = [
         [_printed(word, ink) for word in line] for line in lines if confidence(line) > _LEGIBLE
     ]
-    return Scan(
-        printed,
-        *picture.image.size,
-        picture.scale,
-        picture.angle,
-        overall,
-        picture.halves,
-        picture.gutter,
-    )
+    place = (*picture.image.size, picture.scale, picture.angle)
+    return Scan(printed, *place, overall, picture.halves, picture.gutter)
 
 
 def _printed(word: Word, ink: Ink) -> PrintedWord:

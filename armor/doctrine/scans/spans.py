@@ -47,7 +47,7 @@ def scanned_pages(scans: Mapping[int, Scan]) -> list[Page]:
         even = (replace(span, left=lefts[span.left]) for span in spans if span.text)
         pages.append(Page(number, scan.height / scan.scale, into_rows(even), set()))
     _register([page for page in pages if page.rows])
-    correct_labels([span for page in pages for row in page.rows for span in row])
+    correct_labels([span for page in pages for span in page.spans])
     return pages
 
 
@@ -124,14 +124,13 @@ def _register(pages: Sequence[Page]) -> None:
     flush = _commonest(((edge, 1) for edge in edges), lambda _: _DRIFT)
     for page, top, edge in zip(pages, tops, edges, strict=True):
         down, across = level[top] - page.rows[0][0].y, flush[edge] - _left_edge(page)
-        for span in (span for row in page.rows for span in row):
+        for span in page.spans:
             span.y, span.left, span.right = span.y + down, span.left + across, span.right + across
 
 
 def _left_edge(page: Page) -> float:
-    spans = [span for row in page.rows for span in row]
-    widest = max(span.width for span in spans)
-    return min(span.left for span in spans if 2 * span.width >= widest)
+    widest = max(span.width for span in page.spans)
+    return min(span.left for span in page.spans if 2 * span.width >= widest)
 
 
 def _commonest(

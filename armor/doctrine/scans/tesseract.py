@@ -52,19 +52,10 @@ def confidence(words: list[Word]) -> float:
 def read_lines(image: Image.Image, layout: Layout) -> list[list[Word]]:
     picture = io.BytesIO()
     image.save(picture, "PPM")
-    options = [
-        "-l",
-        "eng",
-        "--dpi",
-        "300",
-        "--psm",
-        str(layout.value),
-        "-c",
-        "tessedit_do_invert=0",
-    ]
+    options = f"-l eng --dpi 300 --psm {layout} -c tessedit_do_invert=0 -c tessedit_create_hocr=1"
     try:
         done = subprocess.run(
-            ["tesseract", "stdin", "stdout", *options, "-c", "tessedit_create_hocr=1"],
+            ["tesseract", "stdin", "stdout", *options.split()],
             input=picture.getvalue(),
             capture_output=True,
             check=True,
