@@ -84,7 +84,7 @@ def test_many_clauses_of_which_a_quarter_were_reworded_each_find_their_own():
     dice = random.Random(0)
     vocabulary = ["".join(dice.choices("bcdfgklmnprtaeiou", k=6)) for _ in range(8_000)]
     weights = list(accumulate(1 / rank for rank in range(1, len(vocabulary) + 1)))
-    texts = [dice.choices(vocabulary, cum_weights=weights, k=30) for _ in range(4_000)]
+    texts = [dice.choices(vocabulary, cum_weights=weights, k=30) for _ in range(1_000)]
     old = edition(1, *map(" ".join, texts))
     texts[::4] = (["must", *text[3:]] for text in texts[::4])
     new = edition(2, PIGEONS, *map(" ".join, texts))

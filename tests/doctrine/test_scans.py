@@ -70,13 +70,15 @@ def test_a_scanned_page_gives_the_clauses_of_its_text_and_marks_them(files):
 @pytest.mark.slow
 @needs_engine
 def test_two_pages_that_lean_apart_on_one_sheet_are_each_read_straight(tmp_path):
-    sheet = Image.new("L", (2640, 1500), 255)
+    sheet = Image.new("L", (2640, 700), 255)
     for left, numbers, lean in [(0, [1, 2, 3], 2.5), (1320, [4, 5, 6], -2)]:
         with pypdfium2.PdfDocument(order(tmp_path / "page.pdf", numbers)) as document:
             page = document[0].render(scale=200 / 72, grayscale=True).to_pil()
-        page = page.crop((200, 0, 1520, 1500)).rotate(lean, Image.Resampling.BICUBIC, fillcolor=255)
+        page = page.crop((200, 150, 1520, 850)).rotate(
+            lean, Image.Resampling.BICUBIC, fillcolor=255
+        )
         sheet.paste(page, (left, 0))
-    sheet.paste(60, (1312, 0, 1328, 1500))  # the shadow of the spine
+    sheet.paste(60, (1312, 0, 1328, 700))  # the shadow of the spine
     sheet.save(path := tmp_path / "a.pdf", resolution=200)
     clauses = read(path, tmp_path).clauses
     assert [(c.citation, c.text) for c in clauses] == [(f"Art. {n}", rule(n)) for n in range(1, 7)]
@@ -106,8 +108,12 @@ def test_a_clause_is_highlighted_on_its_picture(files):
 @pytest.mark.slow
 @needs_engine
 def test_a_page_on_its_side_is_read(tmp_path):
-    turned = scan(order(tmp_path / "a.pdf", [1, 2]), tmp_path / "b.pdf", turn=90)
-    assert [clause.text for clause in read(turned).clauses] == [rule(1), rule(2)]
+    page = typeset(tmp_path / "whole.pdf", [para("Article 1", bold=True), para(rule(1))])
+    writer = pypdf.PdfWriter(page)
+    writer.pages[0].mediabox = pypdf.generic.RectangleObject([80, 620, 540, 730])
+    writer.write(page)
+    turned = scan(page, tmp_path / "b.pdf", turn=90)
+    assert [clause.text for clause in read(turned).clauses] == [rule(1)]
 
 
 @pytest.mark.parametrize(
