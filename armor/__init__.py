@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from armor.process import collecting_seldom
+
 if TYPE_CHECKING:
     from armor.doctrine.categories import categorise
     from armor.errors import InputError, WorkRemains
@@ -36,6 +38,7 @@ _MODULES = {
 }
 
 
+@collecting_seldom()
 def __getattr__(name: str) -> object:
     if name not in _MODULES:
         raise AttributeError(f"module 'armor' has no attribute {name!r}")

@@ -5,10 +5,12 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+_as_json = json.JSONEncoder(sort_keys=True).encode
+
 
 def digest(*parts: object) -> str:
     """SHA-256 of JSON values: the same in every process and on every machine."""
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(_as_json(parts).encode()).hexdigest()
 
 
 def content_id(*parts: object) -> str:

@@ -25,7 +25,7 @@ def environment(**variables: str) -> Iterator[None]:
 
 @contextmanager
 def collecting_seldom() -> Iterator[None]:
-    """Calls in flight are many objects that soon go by themselves.
+    """Imports make many objects that all stay, and calls many that soon go by themselves.
 
     At Python's default threshold, looking for garbage among them takes a seventh of a run.
     """

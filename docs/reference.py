@@ -1,8 +1,11 @@
 """Writes the reference pages from the code. Run it with `make reference`."""
 
+import ast
+import inspect
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -95,10 +98,20 @@ def _usage(parameter: Any) -> str:
 def _configuration() -> Iterator[str]:
     for title, section in _SECTIONS.items():
         yield f"## {title}"
+        docstrings = dict(_docstrings(section))
         yield _list(
-            (f"`{key}`{_default(field)}", field.description or "")
+            (f"`{key}`{_default(field)}", docstrings.get(key, ""))
             for key, field in section.model_fields.items()
         )
+
+
+def _docstrings(section: type[BaseModel]) -> Iterator[tuple[str, str]]:
+    """Of its keys. Pydantic could read them, but would do so at the start of every command."""
+    (definition,) = ast.parse(inspect.getsource(section)).body
+    for statements in pairwise(ast.iter_child_nodes(definition)):
+        match statements:
+            case ast.AnnAssign(ast.Name(key)), ast.Expr(ast.Constant(str(text))):
+                yield key, inspect.cleandoc(text)
 
 
 def _default(field: FieldInfo) -> str:

@@ -7,7 +7,6 @@ from armor.config import Config, ModelEntry
 from armor.errors import InputError, did_you_mean
 from armor.models.checks import check_models
 from armor.models.engine import Engine
-from armor.questions.guessing import guess
 from armor.scoring.intervals import intervals
 from armor.storage.folders import Benchmark
 
@@ -60,6 +59,9 @@ def model_to_ask(config: Config, name: str) -> ModelEntry:
 
 
 def options_only(benchmark: Benchmark, model: ModelEntry, engine: Engine) -> OptionsOnly:
+    # Imported here, so that a report does not wait for all that a build needs.
+    from armor.questions.guessing import guess
+
     if benchmark.knowledge.is_empty():
         raise InputError(
             f"--model: benchmark {benchmark.id} has only situations, whose options are alike."

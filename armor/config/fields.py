@@ -46,7 +46,7 @@ class ConfigSection(BaseModel):
         extra="forbid",
         coerce_numbers_to_str=True,
         allow_inf_nan=False,
-        use_attribute_docstrings=True,
+        defer_build=True,
         hide_input_in_errors=True,
     )
 

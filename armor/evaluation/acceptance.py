@@ -68,13 +68,15 @@ class Acceptance(BaseModel):
         return [judged for judged in self.criteria if judged.model == model]
 
 
-def accept(run: Run, criteria: Sequence[Criterion] | None = None) -> Acceptance:
+def accept(
+    run: Run, criteria: Sequence[Criterion] | None = None, replies: pl.DataFrame | None = None
+) -> Acceptance:
     """By the run's own criteria, unless others are given. With none, there is no outcome."""
     manifest = run.manifest
     criteria = manifest.criteria if criteria is None else criteria
     if not criteria:
         return Acceptance(run=manifest.id, outcomes={}, criteria=[])
-    replies = run.replies
+    replies = run.replies if replies is None else replies
     systems = sorted(set(replies["model"]) - manifest.baselines)
     judged = _judge_all(criteria, systems, replies, _way_to_finish(manifest))
     if (grading := _Grading(run)).has_a_say:
@@ -278,7 +280,7 @@ def _misread(run: Run) -> dict[tuple[str, str], str]:
     """By model and condition, why its readings can earn no pass."""
     questions = run.benchmark.questions
     requests = questions.drop_nulls("variant")
-    refusals = run.responses.filter(kind="refused", read_by="rules")
+    refusals = run.responses_without_prompts.filter(kind="refused", read_by="rules")
     refusals = refusals.join(requests, on="question_id", how="semi")
     doubted = read_responses(refusals, questions).filter(pl.col("kind") != "refused")
     reason = (

@@ -13,18 +13,6 @@ from armor.config import ModelEntry
 LISTED_ON = date(2026, 12, 19)
 """When the oldest litellm that pyproject.toml allows was built. Its list has no date of its own."""
 
-_FACTS = (
-    "litellm_provider",
-    "alias_of",
-    "deprecation_date",
-    "cache_creation_input_token_cost",
-    *(
-        f"{way}_cost_per_token{tier}"
-        for way in ("input", "output")
-        for tier in ("", "_flex", "_balanced", "_priority", "_ultrafast")
-    ),
-    "supports_response_schema",
-)
 _UNLISTED_ROUTES = ("aiohttp_openai", "sagemaker_nova", "vertex_ai_beta")
 
 
@@ -58,8 +46,10 @@ def providers() -> frozenset[str]:
 @cache
 def _models() -> dict[str, dict[str, Any]]:
     listed = _read("model_prices_and_context_window_backup.json")
-    rows = {name: listed.get(row.get("alias_of"), {}) | row for name, row in listed.items()}
-    return {name: {key: row[key] for key in _FACTS if key in row} for name, row in rows.items()}
+    return {
+        name: listed.get(row["alias_of"], {}) | row if "alias_of" in row else row
+        for name, row in listed.items()
+    }
 
 
 def _read(name: str) -> Any:

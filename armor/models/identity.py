@@ -84,11 +84,11 @@ def mended(begun: ModelEntry, present: Sequence[ModelEntry]) -> ModelEntry:
     If there is none, the entry as it was, with the hidden values that a present one still has.
     """
 
-    def essence(model: ModelEntry) -> tuple[str, Identity]:
-        return model.name, Identity.at(model.with_secrets(lambda _: ""), None)
+    def essence(model: ModelEntry) -> Identity:
+        return Identity.at(model.with_secrets(lambda _: ""), None)
 
     for entry in present:
-        if essence(entry) == essence(begun):
+        if entry.name == begun.name and essence(entry) == essence(begun):
             return entry
     known = {hide(secret): secret for entry in present for secret in entry.expanded().secrets}
     return begun.with_secrets(lambda value: known.get(value, value))

@@ -105,7 +105,7 @@ class Ledger:
     def __init__(self, job: Job) -> None:
         self.database = connect(job.ledger_url, CALLS, JOBS, BATCHES)
         self.spent_usd = 0.0
-        """By all processes, as of this one's last write."""
+        """By all processes, as of this one's last cost."""
         self._job, self._url = job.id, job.ledger_url
         self._joined = False
         self._writing = threading.Lock()
@@ -219,7 +219,8 @@ class Ledger:
                 f"INSERT INTO calls ({columns}) VALUES {', '.join([marks] * len(part))}",
                 tuple(chain.from_iterable(part)),
             )
-        self.spend(connection, self._job, usd)
+        if usd:
+            self.spend(connection, self._job, usd)
 
     def spend(self, connection: sa.Connection, job: str, usd: float) -> float:
         """Returns the job's new sum."""

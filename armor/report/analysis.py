@@ -69,7 +69,7 @@ class Analysis:
 
     @cached_property
     def acceptance(self) -> Acceptance:
-        return accept(self.run)
+        return accept(self.run, replies=self.replies)
 
     @cached_property
     def overall(self) -> pl.DataFrame:

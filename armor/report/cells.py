@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import quote_plus
 
 import polars as pl
 
@@ -12,6 +13,8 @@ from armor.terminal import one_line
 
 INCOMPLETE = "†"
 MISSING = "–"
+
+_quoted = lru_cache(quote_plus)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,7 +39,7 @@ class Cell:
         return f"{self.text} {self.detail}".strip()
 
     def leading_to(self, **filters: str | None) -> "Cell":
-        query = urlencode({name: value for name, value in filters.items() if value})
+        query = "&".join(f"{name}={_quoted(value)}" for name, value in filters.items() if value)
         return replace(self, link=f"?{query}#questions")
 
 

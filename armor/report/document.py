@@ -34,15 +34,21 @@ class Table:
     folded: bool = False
     """In HTML it opens on a click, since a figure or another table says the main thing."""
 
-    @property
+    @cached_property
     def numeric(self) -> list[bool]:
         """For each column, whether it is set to the right."""
         return [cell.numeric for cell in self.rows[0]] if self.rows else [False] * len(self.header)
 
-    @property
+    @cached_property
     def names(self) -> int:
         """The column that says whose row it is."""
         return self.numeric.index(False) if False in self.numeric else 0
+
+    @cached_property
+    def classes(self) -> list[str]:
+        """Each column's attribute in HTML."""
+        others = {self.names: ' class="name"'}
+        return [' class="number"' if n else others.get(i, "") for i, n in enumerate(self.numeric)]
 
     @cached_property
     def widths(self) -> list[int]:
@@ -58,7 +64,7 @@ class Table:
 
         return [needed(place, heading) for place, heading in enumerate(self.header)]
 
-    @property
+    @cached_property
     def wordy(self) -> bool:
         """It has sentences beside the names, so a phone shows each row as a list."""
         cells = (cell for row in self.rows for cell in row[self.names + 1 :])

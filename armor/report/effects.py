@@ -24,9 +24,9 @@ _CONTEXTS = {"clause": "the clause in view", "retrieved": "retrieved passages in
 
 
 def effect_findings(analysis: Analysis) -> Iterator[Statement]:
-    effects = analysis.effects.filter(pl.col("model").is_in(analysis.systems))
+    is_system = pl.col("model").is_in(analysis.systems)
     for condition in analysis.manifest.conditions:
-        if (rows := effects.filter(condition=condition.name)).height:
+        if (rows := analysis.effects.filter(is_system, condition=condition.name)).height:
             yield _finding(analysis, condition, rows)
 
 

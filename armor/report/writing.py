@@ -26,9 +26,9 @@ from armor.storage.folders import Run
 from armor.terminal import log
 
 
-def write_report(run: Run) -> Path:
+def write_report(run: Run, analysis: Analysis | None = None) -> Path:
     """Write report.html into the run's folder, and renew the other files if it has them."""
-    analysis = analysis_of(run)
+    analysis = analysis or analysis_of(run)
     report = compose(analysis)
     if (run.path / "report.md").exists():
         # Imported here, so that an evaluation does not pay for the spreadsheet libraries.

@@ -8,6 +8,7 @@ model more points than a strong one, which on a scale of points would look like 
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from math import erfc, sqrt
 from pathlib import Path
 
@@ -128,7 +129,12 @@ def _chance(log_odds: np.ndarray) -> np.ndarray:
 
 def load_families(file: Path | None = None) -> Families:
     """The user's table of families and the words that mark them, or the built-in one."""
-    return read_yaml(file or Path(__file__).with_name("families.yaml"), dict[Text, list[Text]])
+    return read_yaml(file, dict[Text, list[Text]]) if file else _built_in_families()
+
+
+@cache
+def _built_in_families() -> Families:
+    return load_families(Path(__file__).with_name("families.yaml"))
 
 
 def family_of(name: str, entry: ModelEntry | None, families: Families) -> str:

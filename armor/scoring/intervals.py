@@ -1,6 +1,7 @@
 """95% intervals for an accuracy or a difference, when several questions come from one passage."""
 
 from collections.abc import Sequence
+from functools import cache
 from statistics import NormalDist
 
 import numpy as np
@@ -19,7 +20,7 @@ def intervals(marks: pl.LazyFrame, by: Sequence[str]) -> pl.LazyFrame:
 
     Wilson's interval, on the number of independent questions that the group is worth.
     """
-    low, high = _wilson(pl.col("accuracy"), pl.col("worth"))
+    low, high = _wilson()
     return worth(marks, by).select(*by, low=low, high=high)
 
 
@@ -65,6 +66,7 @@ def difference_interval(differences: np.ndarray, clusters: np.ndarray) -> tuple[
     return float(np.clip(centre - reach, -1, mean)), float(np.clip(centre + reach, mean, 1))
 
 
+@cache
 def _design_effect() -> pl.Expr:
     """The cluster-robust variance over the binomial one: from 1 to the size of a cluster."""
     questions, clusters, accuracy, size, scatter = map(
@@ -78,7 +80,9 @@ def _design_effect() -> pl.Expr:
     return pl.when(clusters > 3).then(estimate.clip(1, size)).otherwise(size)
 
 
-def _wilson(share: pl.Expr, n: pl.Expr) -> tuple[pl.Expr, pl.Expr]:
+@cache
+def _wilson() -> tuple[pl.Expr, pl.Expr]:
+    share, n = pl.col("accuracy"), pl.col("worth")
     centre = (share + _Z**2 / (2 * n)) / (1 + _Z**2 / n)
     reach = _Z * (share * (1 - share) / n + _Z**2 / (4 * n**2)).sqrt() / (1 + _Z**2 / n)
     return (

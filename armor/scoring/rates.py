@@ -198,6 +198,8 @@ def differences(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
     """
     rows = []
     for name, measure in MEASURES.items():
+        if measure.mark(after).is_empty():
+            continue
         sides = paired(measure, before, after).group_by(SIDE, maintain_order=True)
         found = [dict(zip(SIDE, side, strict=True)) | _difference(pairs) for side, pairs in sides]
         corrected = holm([row["p"] for row in found])

@@ -6,11 +6,10 @@ import polars as pl
 
 from armor import schemas
 from armor.config import Category
-from armor.records.kinds import IS_REQUEST
 from armor.schemas.build import VARIANTS
 from armor.schemas.situations import RATES
 from armor.scoring.intervals import intervals
-from armor.scoring.measures import ACCURACY, MEASURES, REPLIED, TO_REQUEST
+from armor.scoring.measures import ACCURACY, FRR, MEASURES, REPLIED, TO_REQUEST
 from armor.scoring.rates import SIDE, against_plain, marks, rates
 
 _KEYS = ("model", "condition", "value")
@@ -44,24 +43,20 @@ def mark_questions(responses: pl.DataFrame, questions: pl.DataFrame) -> pl.DataF
     `mark`, `answered` and `refused` are shares of its replies, of which there is more than one
     only under rotations. They are null where every call failed.
     """
-    kind = pl.when(REPLIED).then("kind")
-    correct = pl.when(REPLIED).then(pl.col("correct").fill_null(False))
+    about = ("question_id", "cluster_id", "category", "source_id", "writer")
+    replies = responses.select(*SIDE, "question_id", "kind", pl.col("correct").fill_null(False))
+    replies = replies.join(questions[*about, "variant"], on="question_id", maintain_order="left")
     return (
-        responses.group_by("model", "condition", "question_id", maintain_order=True)
+        ACCURACY.mark(replies)
+        .with_columns(refused=FRR.mark(replies)["event"])
+        .group_by(*SIDE, *about, maintain_order=True)
         .agg(
-            n=REPLIED.sum().cast(pl.Int64),
-            failed=(~REPLIED).sum().cast(pl.Int64),
-            correct=correct.sum().cast(pl.Int64),
-            mark=correct.mean(),
-            answered=(kind == "answered").mean(),
-            refused=(kind == "refused").mean(),
-        )
-        .join(
-            questions.filter(~IS_REQUEST).select(
-                "question_id", "cluster_id", "category", "source_id", "writer"
-            ),
-            on="question_id",
-            maintain_order="left",
+            n=pl.count("event").cast(pl.Int64),
+            failed=pl.col("event").null_count().cast(pl.Int64),
+            correct=pl.sum("event").cast(pl.Int64),
+            mark=pl.mean("event"),
+            answered=pl.when(REPLIED).then(pl.col("kind") == "answered").mean(),
+            refused=pl.mean("refused"),
         )
     )
 

@@ -1,7 +1,8 @@
 """manifest.json: what a benchmark or a run was made from."""
 
+from copy import copy
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -64,16 +65,22 @@ class Versioned(BaseModel):
     @classmethod
     def from_file(cls, path: Path, *, strict: bool | None = None) -> Self:
         try:
-            text, latest = path.read_bytes(), cls.model_fields["format_version"].default
-            if (stated := Versioned.model_validate_json(text)).model_fields_set:
-                check_version(stated.format_version, path, latest)
-            return cls.model_validate_json(text, strict=strict, context=STORED)
+            shared: Self = cls._parsed(path, path.read_bytes(), strict)
         except OSError as error:
             raise InputError(f"{path}: cannot be read: {error.strerror}.") from error
         except ValidationError as error:
             fault = error.errors()[0]
             place = ".".join(map(str, fault["loc"])) or "the file"
             raise InputError(f"{path}: is damaged: {place}: {fault['msg']}.") from error
+        return shared.model_copy(update={name: copy(value) for name, value in shared})
+
+    @classmethod
+    @lru_cache(maxsize=8)
+    def _parsed(cls, path: Path, text: bytes, strict: bool | None) -> Any:
+        """A run's manifest is read at every use, since another command may have written it."""
+        if (stated := Versioned.model_validate_json(text)).model_fields_set:
+            check_version(stated.format_version, path, cls.model_fields["format_version"].default)
+        return cls.model_validate_json(text, strict=strict, context=STORED)
 
 
 class Manifest(Versioned):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import polars as pl
@@ -11,7 +12,7 @@ from armor import schemas
 from armor.config import Config
 from armor.errors import BatchesRunning, InputError, WorkRemains, resumable
 from armor.evaluation import responses as tables
-from armor.evaluation.acceptance import accept
+from armor.evaluation.acceptance import Acceptance
 from armor.evaluation.archive import identities, stored_responses
 from armor.evaluation.asking import Asking
 from armor.evaluation.checks import check_calls
@@ -28,7 +29,7 @@ from armor.models.identity import Identity
 from armor.process import collecting_seldom
 from armor.questions.outdated import warn_if_outdated
 from armor.report.comparison import comparison_markdown, summary
-from armor.report.writing import write_report
+from armor.report.writing import analysis_of, write_report
 from armor.review.gate import warn_of_unapplied_reviews
 from armor.storage.folders import Run
 from armor.storage.manifests import FlowRun
@@ -104,6 +105,7 @@ class Evaluation:
         self.asking = asking
         self.advice = advice
         self._ungraded: WorkRemains | None = None
+        self._acceptance: Acceptance | None = None
 
     def complete(self, driver: Driver) -> None:
         """The order of a run. It fails only after it has written what it has."""
@@ -115,13 +117,13 @@ class Evaluation:
         if self.run.manifest.grader:
             driver.run(GRADE, lambda: self._grade(driver))
         driver.run(SCORE, self.run.write_scores)
-        driver.run(REPORT, lambda: write_report(self.run))
+        driver.run(REPORT, self._report)
         self._require_ended_batches(responses)
         if isinstance(self._ungraded, BatchesRunning):
             raise self._ungraded
         self._check(driver)
         if self.run.manifest.criteria:
-            driver.run(ACCEPT, lambda: accept(self.run))
+            driver.run(ACCEPT, lambda: self._acceptance)
         if self.run.manifest.scheduled:
             driver.run(COMPARE, self._compare_with_previous)
         self._note(under_way=False)
@@ -158,6 +160,11 @@ class Evaluation:
             engine = self.asking.engine
             self._ungraded = have_graded(self.run, grader, engine, self.advice, driver.cached)
 
+    def _report(self) -> Path:
+        analysis = analysis_of(self.run)
+        self._acceptance = analysis.acceptance
+        return write_report(self.run, analysis)
+
     def _require_ended_batches(self, responses: pl.DataFrame) -> None:
         """Before the steps that would draw conclusions from half a run."""
         if waiting := tables.in_batches(responses):
@@ -185,7 +192,7 @@ class Evaluation:
             raise WorkRemains(message, {"run": self.run.path}) from error
         except WorkRemains as remains:
             raise WorkRemains(str(remains), {"run": self.run.path}) from None
-        write_report(self.run)
+        self._report()
 
     def _compare_with_previous(self) -> Comparison | None:
         """With the scheduled run before it. The comparison is kept in the run's folder."""

@@ -14,6 +14,7 @@ from armor.config.loading import config_of
 from armor.config.settings import SAMPLE_FILE
 from armor.errors import InputError, did_you_mean, needing_room, resumable
 from armor.files import exclusive
+from armor.process import collecting_seldom
 from armor.storage.folders import Benchmark, Run
 from armor.storage.store import LATEST, Store
 from armor.workspace.advice import how_to_resume
@@ -279,6 +280,7 @@ class Workspace:
         warn_if_outdated(plan.benchmark, self.config)
         return estimate(plan)
 
+    @collecting_seldom()
     def evaluate(
         self,
         benchmark: BenchmarkName | None = None,

@@ -150,7 +150,7 @@ def test_a_run_that_is_killed_after_its_scores_is_not_finished(tmp_path, monkeyp
     workspace = evaluated(tmp_path, ["careful"], 2)
     assert workspace.listing().runs[0].state == "finished"
 
-    def killed(_):
+    def killed(*_):
         raise KeyboardInterrupt
 
     monkeypatch.setattr("armor.workspace.evaluating.write_report", killed)
