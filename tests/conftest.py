@@ -1,11 +1,20 @@
+import gc
 import os
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-# Tests run side by side, and torch's idle threads would spin on the cores that the others need.
-os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+# Each worker has a core, so further threads of torch and numpy would only wait for one another.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+# Container images often set this, and each of the tests' commands would compile the package anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+# The libraries hold millions of objects, which Python would search for garbage again and again.
+gc.set_threshold(50_000)
+
+LONGEST_FILES = ["test_whole_pipeline.py", "test_up.py", "test_installed.py"]
 
 pytest_plugins = ["tests.commands"]
 
@@ -14,8 +23,14 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
-    """The longest file goes first, or one worker would end it alone."""
-    items.sort(key=lambda item: item.path.name != "test_whole_pipeline.py")
+    """Long files go first, or one worker would end the last of them alone."""
+    with_slow_tests = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(
+        key=lambda item: (
+            *(item.path.name != name for name in LONGEST_FILES),
+            item.path not in with_slow_tests,
+        )
+    )
 
 
 def pytest_runtest_setup(item):
@@ -26,6 +41,13 @@ def pytest_runtest_setup(item):
 @pytest.fixture(scope="session")
 def real_data():
     return Path(os.environ["ARMOR_REAL_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session")
+def real_artifacts(tmp_path_factory):
+    """One folder for all workers, so that each real page is scanned and embedded once a session."""
+    own = tmp_path_factory.getbasetemp()
+    return (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "real"
 
 
 @pytest.fixture
