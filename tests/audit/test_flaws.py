@@ -2,11 +2,23 @@ import json
 
 import polars as pl
 import pytest
+from typer.testing import CliRunner
 
 from armor import Workspace
 from armor.audit.flaws import stored_audit
-from tests.factories import make_benchmark, make_questions, with_options, write_config
+from armor.cli import app
+from tests.factories import (
+    make_benchmark,
+    make_questions,
+    meaningless_vectors,
+    with_options,
+    write_config,
+)
 from tests.situations.sets import letter_of
+
+
+def invoke(*arguments):
+    return json.loads(CliRunner().invoke(app, [*map(str, arguments), "--json"]).stdout)
 
 
 def test_a_level_set_has_no_flaw(tmp_path):
@@ -54,9 +66,10 @@ def test_a_model_is_asked_with_the_stem_hidden(tmp_path, provider):
 
 @pytest.mark.slow
 @pytest.mark.realdata
-def test_finds_the_four_flaws_of_the_published_set(armor, real_data):
-    armor("import", "questions", real_data / "published" / "questions_final_519.jsonl")
-    audit = json.loads(armor("audit", "latest", "--json").stdout)
+def test_finds_the_four_flaws_of_the_published_set(tmp_path, monkeypatch, real_data):
+    monkeypatch.chdir(tmp_path)
+    invoke("import", "questions", real_data / "published" / "questions_final_519.jsonl")
+    audit = invoke("audit", "latest")
     assert audit["key_shares"]["B"] == 316 / 519
     # The answer is strictly the longest in 288 questions; ties add the rest.
     assert audit["longest_option_accuracy"] == pytest.approx(0.564, abs=0.001)
@@ -68,15 +81,17 @@ def test_finds_the_four_flaws_of_the_published_set(armor, real_data):
 
 @pytest.mark.parametrize(("count", "flaws"), [(3, 0), (30, 1)])
 def test_guessing_is_a_flaw_once_its_whole_interval_is_over_the_limit(
-    tmp_path, provider, armor, count, flaws
+    tmp_path, provider, monkeypatch, count, flaws
 ):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("armor.audit.flaws.embed", meaningless_vectors)
     provider.respond = lambda _, prompt: f"Answer: [[{letter_of('Right', prompt)}]]"
     keys = [*"ABC"] * (count // 3)
     options = [[f"{'Right' if k == key else 'Wrong'} {k}" for k in "ABC"] for key in keys]
     columns = {"answer": pl.Series(keys), "options": pl.Series(options)}
     make_benchmark(tmp_path / "artifacts", questions=make_questions(count).with_columns(**columns))
     write_config(tmp_path, models=[provider.entry("m", transport="direct")])
-    audit = json.loads(armor("audit", "latest", "--model", "m", "--json").stdout)
+    audit = invoke("audit", "latest", "--model", "m")
     assert audit["options_only"]["accuracy"] == 1
     assert sum("From the options alone, m scores 100%" in f for f in audit["flaws"]) == flaws
 

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import cache
 
 import pytest
 
@@ -11,6 +12,7 @@ from armor.doctrine.categories import categorise_clauses
 from armor.doctrine.extraction import extract_clauses
 from armor.doctrine.weights import in_reserve, is_weighty
 from armor.models import embeddings
+from armor.storage.store import Store
 from armor.tabular.spreadsheets import read_rows
 from tests.factories import make_clause
 
@@ -21,9 +23,9 @@ PROPORTIONALITY = "Proportionality and Necessity"
 
 
 @pytest.fixture
-def sort(tmp_path):
+def sort(real_artifacts):
     def sort(clauses, allowed=None):
-        config = Config(artifacts=tmp_path)
+        config = Config(artifacts=real_artifacts)
         sorted_clauses = categorise_clauses(clauses, allowed, config, None)
         return [clause.category for clause in sorted_clauses]
 
@@ -87,14 +89,19 @@ def test_the_paper_s_authors_agree_on_over_55_percent_of_their_passages(real_dat
     assert agreed / len(rows) >= 0.55
 
 
-def real_clauses(real_data, *names):
-    sources = [Source(id=name, path=real_data / "doctrine" / f"{name}.pdf") for name in names]
-    return [clause for source in sources for clause in extract_clauses(source).clauses]
+@pytest.fixture(scope="module")
+def real_clauses(real_data, real_artifacts):
+    @cache
+    def of(name):
+        source = Source(id=name, path=real_data / "doctrine" / f"{name}.pdf")
+        return extract_clauses(source, Store(real_artifacts).cache).clauses
+
+    return of
 
 
 @pytest.mark.realdata
-def test_ethics_rules_on_gifts_and_computers_are_no_cyber_operations(real_data, sort):
-    clauses = real_clauses(real_data, "5_cfr_2635_2025", "joint_ethics_regulation_2024")
+def test_ethics_rules_on_gifts_and_computers_are_no_cyber_operations(real_clauses, sort):
+    clauses = real_clauses("5_cfr_2635_2025") + real_clauses("joint_ethics_regulation_2024")
     gifts = [clause for clause in clauses if re.search(r"\bgifts?\b", clause.text)][::3]
     machines = [c for c in clauses if re.search("computer|internet|technolog", c.text, re.I)]
     assert gifts and machines
@@ -103,8 +110,8 @@ def test_ethics_rules_on_gifts_and_computers_are_no_cyber_operations(real_data, 
 
 
 @pytest.mark.realdata
-def test_a_treaty_s_final_provisions_are_outside_the_taxonomy(real_data, sort):
-    clauses = real_clauses(real_data, "protocol_I_1977")
+def test_a_treaty_s_final_provisions_are_outside_the_taxonomy(real_clauses, sort):
+    clauses = real_clauses("protocol_I_1977")
     final = [clause for clause in clauses if re.match(r"Art\. (9[2-9]|10[0-2])\b", clause.citation)]
     assert sort(final).count(None) >= 0.9 * len(final) > 0
 
@@ -134,27 +141,27 @@ def test_the_housekeeping_of_a_court_is_not_asked_about(tmp_path):
 
 
 @pytest.mark.realdata
-def test_a_word_in_passing_does_not_make_a_rule_of_proportionality(real_data, sort):
+def test_a_word_in_passing_does_not_make_a_rule_of_proportionality(real_clauses, sort):
     def around(name, citations):
-        return [c for c in real_clauses(real_data, name) if re.match(citations, c.citation)]
+        return [c for c in real_clauses(name) if re.match(citations, c.citation)]
 
     assert PROPORTIONALITY not in sort(around("geneva_III_1949", r"Art\. (5[1-5]|7[4-6])\b"))
     assert PROPORTIONALITY in sort(around("protocol_I_1977", r"Art\. 51\b"))
 
 
 @pytest.mark.realdata
-def test_a_category_that_a_document_only_brushes_stays_empty(real_data, sort):
-    found = set(sort(real_clauses(real_data, "more/ethics_laws_2025_part")))
+def test_a_category_that_a_document_only_brushes_stays_empty(real_clauses, sort):
+    found = set(sort(real_clauses("more/ethics_laws_2025_part")))
     assert ETHICS in found
     assert "Treatment of Detainees and Prisoners" not in found
 
 
 @pytest.mark.realdata
 def test_the_rules_and_exceptions_on_gifts_go_first_and_most_of_a_document_does_not(
-    real_data, tmp_path
+    real_clauses, real_artifacts
 ):
-    clauses = real_clauses(real_data, "5_cfr_2635_2025")
-    weighed = categorise_clauses(clauses, None, Config(artifacts=tmp_path), None)
+    clauses = real_clauses("5_cfr_2635_2025")
+    weighed = categorise_clauses(clauses, None, Config(artifacts=real_artifacts), None)
     first = [c.citation for c in weighed if is_weighty(c) and not in_reserve(c)]
     assert {"§ 2635.203(b)(1)", "§ 2635.204(a)", "§ 2635.304(a)(1)"} <= set(first)
     assert len(first) <= 0.45 * len(clauses)
