@@ -1,6 +1,6 @@
 """English wording: texts as they are compared, words of duty and exception, and sentences.
 
-The names in capitals are patterns without groups, from which to build others.
+The strings named in capitals are patterns without groups, from which to build others.
 """
 
 import re
@@ -30,6 +30,17 @@ EXCEPTS = (
     r"|(?:loses?|forfeits?) (?:\w+ ){1,2}(?:protection|right))"
 )
 """Shows that a provision makes an exception to another."""
+
+_SMALL = re.findall(
+    r"\w+",
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
+    " fifteen sixteen seventeen eighteen nineteen",
+)
+_TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
+SPELLED_NUMBERS = _SMALL + [
+    f"{tens}-{unit}".removesuffix("-zero") for tens in _TENS for unit in _SMALL[:10]
+]
+"""From zero to ninety-nine."""
 
 _ANY_MODAL = re.compile(rf"\b(?:{MODAL}|should|cannot|SHALL|MUST|MAY|WILL)\b(?! \d)")
 _OPENING_MODAL = re.compile(r"(?:Shall|Must|May|Should|Will),? [a-z][^?]*$")

@@ -20,12 +20,15 @@ from armor.config.fields import (
     beside_the_file,
     is_stored,
 )
-from armor.errors import InputError
+from armor.english import visible
+from armor.errors import InputError, did_you_mean
 
 DEFAULT_EMBEDDING_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 DEFAULT_ENTAILMENT_MODEL = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 SAMPLE_FOLDER = (Path(__file__).parents[1] / "doctrine_sources" / "sample").resolve()
 SAMPLE_FILE = SAMPLE_FOLDER / "armor.yaml"
+
+_LONGEST_NAME = 80
 
 VerificationRule = Literal["all", "majority", "any"]
 
@@ -190,6 +193,19 @@ class Config(ConfigSection):
                     return f"{self.file}: {key}[{index}]"
         roles = (key for key in ("grader", "checker", "categoriser") if getattr(self, key) is entry)
         return next((f"{self.file}: {key}" for key in roles), str(self.file))
+
+    def reviewer(self, typed: str) -> str:
+        """A person's name as `reviewers` spells it, whatever its case and spacing here."""
+        name, *plain = (" ".join(visible(each).split()) for each in (typed, *self.reviewers))
+        # Joiners are part of Persian and Indic spelling.
+        letters = re.sub("[\u200c\u200d]", "", name)
+        if not letters or len(name) > _LONGEST_NAME or not letters.isprintable():
+            raise InputError(f"Give the reviewer's name, in at most {_LONGEST_NAME} letters.")
+        listed = dict(zip(map(str.casefold, plain), self.reviewers, strict=True))
+        if listed and name.casefold() not in listed:
+            hint = did_you_mean(name, self.reviewers)
+            raise InputError(f'"{name}" is not among the `reviewers` of {self.file.name}.{hint}')
+        return listed.get(name.casefold(), name)
 
     def require(self, *keys: str) -> None:
         """Refuse a configuration that leaves out what the present command needs."""

@@ -1,7 +1,7 @@
 """From a source of any kind to its clauses."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
@@ -16,7 +16,8 @@ from armor.doctrine.layout.spans import read_page
 from armor.doctrine.pdf import inspect_pdf, opened
 from armor.doctrine.prose.apparatus import body_only
 from armor.doctrine.prose.clauses import clauses_of
-from armor.doctrine.prose.numbering import read_outline
+from armor.doctrine.prose.numbering import Outline, read_outline
+from armor.doctrine.prose.paragraph import Paragraph
 from armor.doctrine.quality import Quality, assess, lines_with_duties
 from armor.doctrine.scans.pages import with_scans
 from armor.errors import InputError
@@ -24,6 +25,18 @@ from armor.records.questions import Clause
 
 PASSAGE_SUFFIXES = {".csv", ".tsv", ".xlsx", *READERS}
 """Of the sources that have no pages."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """All that was read of a document, and not only its clauses."""
+
+    title: str
+    paragraphs: Sequence[Paragraph]
+    outline: Outline
+    pages: Sequence[Page] = ()
+    """Before any OCR."""
+    unread_pages: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
@@ -37,6 +50,7 @@ class Cut:
     """None for a spreadsheet, which a person cut."""
     pages: Sequence[int] = ()
     """Of a PDF: those that were chosen."""
+    reading: Reading | None = None
 
 
 @dataclass(frozen=True)
@@ -66,10 +80,14 @@ def check_source(source: Source) -> int:
 
 
 def extract_clauses(source: Source, cache: Path | None = None) -> Extraction:
+    cut = cut_source(source, cache)
+    return Extraction(cut.clauses, cut.warnings, [replace(cut, reading=None)])
+
+
+def cut_source(source: Source, cache: Path | None = None) -> Cut:
     """`cache` is a folder that keeps the words of scanned pages."""
     is_pdf = source.path.suffix.lower() not in PASSAGE_SUFFIXES
-    cut = _cut_pdf(source, cache) if is_pdf else _cut_passages(source)
-    return Extraction(cut.clauses, cut.warnings, [cut])
+    return _cut_pdf(source, cache) if is_pdf else _cut_passages(source)
 
 
 def _cut_pdf(source: Source, cache: Path | None) -> Cut:
@@ -82,16 +100,19 @@ def _cut_pdf(source: Source, cache: Path | None) -> Cut:
     lines = lines_with_duties(read.pages, pdf.pages)
     paragraphs = read_paragraphs(read.pages, pdf.bookmarks)
     outline = read_outline(body_only(paragraphs))
+    title = source.title or pdf.title or source.path.stem
     clauses = [
         read.marked(clause)
-        for clause in clauses_of(outline, source, source.title or pdf.title or source.path.stem)
+        for clause in clauses_of(outline, source, title)
         if {clause.page_start, clause.page_end} <= pdf.pages
     ]
     quality = assess(source.path, paragraphs, outline, clauses, pdf.pages, lines)
     warnings = read.warnings + _redlines(source.path, [p for p in pages if p.number in pdf.pages])
     if not clauses:
         warnings.append(f"{source.path}: no duty, prohibition, permission or definition was found.")
-    return Cut(source.path, clauses, warnings + quality.warnings, quality, sorted(pdf.pages))
+    unread = [page.number for page in read.pages if not page.has_text]
+    whole = Reading(title, paragraphs, outline, pages, unread)
+    return Cut(source.path, clauses, warnings + quality.warnings, quality, sorted(pdf.pages), whole)
 
 
 def _redlines(path: Path, pages: Sequence[Page]) -> list[str]:
@@ -117,11 +138,13 @@ def _cut_passages(source: Source) -> Cut:
         return Cut(path, row_clauses(source), [])
     text = read_document(path)
     outline = read_outline(body_only(text.paragraphs))
-    clauses = clauses_of(outline, source, source.title or text.title or path.stem)
+    whole = Reading(source.title or text.title or path.stem, text.paragraphs, outline)
+    clauses = clauses_of(outline, source, whole.title)
     if not clauses:
         raise InputError(
             f"{path}: no sentence in it states a duty, a prohibition, a permission or a "
             "definition. To use passages as they are, put them in a CSV with a column `text`."
         )
     quality = assess(path, text.paragraphs, outline, clauses, lines=text.asides)
-    return Cut(path, clauses, [f"{path}: {w}" for w in text.warnings] + quality.warnings, quality)
+    warnings = [f"{path}: {each}" for each in text.warnings] + quality.warnings
+    return Cut(path, clauses, warnings, quality, reading=whole)

@@ -21,9 +21,8 @@ from armor.scoring.grading import reading_of, stances, with_questions
 from armor.scoring.rates import REPLY, SIDE
 from armor.storage.folders import Run
 from armor.tabular.formats import refuse_repeats
-from armor.tabular.spreadsheets import SheetRow, read_rows, write_csv, write_xlsx
+from armor.tabular.spreadsheets import SheetRow, read_rows, write_form
 
-_WRITERS = {".xlsx": write_xlsx, ".csv": write_csv}
 _HEADER = ["id", "question", "reply", "options", "reading", "reviewer"]
 
 
@@ -111,15 +110,11 @@ class Sample:
 
 
 def export_sample(drawn: Sequence[Drawn], out: Path) -> None:
-    if not (write := _WRITERS.get(out.suffix.lower())):
-        raise InputError(f"{out}: must end in .xlsx or .csv.")
-    if out.exists():
-        raise InputError(f"{out}: exists, and may hold someone's readings. Name another file.")
     listed = ("\n".join(map(". ".join, each.stances.items())) for each in drawn)
     rows = [
         (d.id, d.question, d.reply, text, "", "") for d, text in zip(drawn, listed, strict=True)
     ]
-    write(out, _HEADER, rows)
+    write_form(out, _HEADER, rows)
 
 
 def import_sample(sample: Sample, file: Path, reviewer: str | None, encoding: str | None) -> int:

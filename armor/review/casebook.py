@@ -1,6 +1,5 @@
 """Everything under review: a benchmark's questions, those it left out, and people's edits."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -8,8 +7,6 @@ from dataclasses import replace
 
 from armor import schemas
 from armor.config import Category, Config
-from armor.english import visible
-from armor.errors import InputError, did_you_mean
 from armor.records.editions import ChangeKind, ClauseChange
 from armor.records.questions import Clause, Written
 from armor.review.case import Case, Standing
@@ -17,10 +14,6 @@ from armor.review.question import Question, wording_id
 from armor.review.reviews import Decision, Review, ReviewLog
 from armor.storage.folders import Benchmark
 from armor.storage.store import LATEST, Store
-
-_LONGEST_NAME = 80
-# Joiners are part of Persian and Indic spelling. The other marks come unseen with pasted text.
-_JOINERS = re.compile("[\u200c\u200d]")
 
 
 class Casebook:
@@ -37,7 +30,7 @@ class Casebook:
         self._strays: list[Review] = []
         """About questions that are not in it, such as those of an earlier edition."""
         self._known_benchmarks = {other.path for other in Store(config.artifacts).benchmarks()}
-        self._spellings = {_plain(name).casefold(): name for name in config.reviewers}
+        self._spellings = {name.casefold(): name for name in config.reviewers}
 
         by_id = {clause.clause_id: clause for clause in Clause.all_in(benchmark.clauses)}
         line = ancestry(benchmark)
@@ -97,17 +90,8 @@ class Casebook:
 
     def reviewer(self, typed: str) -> str:
         """A person's name as it was first spelled, whatever its case and spacing now."""
-        name = _plain(typed)
-        letters = _JOINERS.sub("", name)
-        if not letters or len(name) > _LONGEST_NAME or not letters.isprintable():
-            raise InputError(f"Give the reviewer's name, in at most {_LONGEST_NAME} letters.")
-        name = self._spellings.setdefault(name.casefold(), name)
-        if (listed := self.config.reviewers) and name not in listed:
-            raise InputError(
-                f'"{name}" is not among the `reviewers` of {self.config.file.name}.'
-                + did_you_mean(name, listed)
-            )
-        return name
+        name = self.config.reviewer(typed)
+        return self._spellings.setdefault(name.casefold(), name)
 
     def file(self, records: Iterable[Review]) -> None:
         for record in records:
@@ -196,7 +180,3 @@ def _categories(benchmark: Benchmark, cases: Iterable[Case]) -> list[Category]:
     taxonomy = benchmark.manifest.taxonomy
     others = {case.question.category for case in cases} - {known.name for known in taxonomy}
     return [*taxonomy, *(Category(name=name, description=name) for name in sorted(others))]
-
-
-def _plain(name: str) -> str:
-    return " ".join(visible(name).split())

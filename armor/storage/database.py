@@ -3,6 +3,8 @@
 import os
 import re
 import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -36,6 +38,19 @@ def connect(url: str, *tables: sa.Table) -> sa.Engine:
         engine.dispose()
         raise _unusable(url, f"cannot be opened: {explain(error)}") from None
     return engine
+
+
+@contextmanager
+def transaction(url: str, *tables: sa.Table) -> Iterator[sa.Connection]:
+    """For a single use of the database. All that it writes is stored, or nothing."""
+    engine = connect(url, *tables)
+    try:
+        with engine.begin() as connection:
+            yield connection
+    except DBAPIError as error:
+        raise InputError(cannot_be_used(url, error)) from None
+    finally:
+        engine.dispose()
 
 
 def exists(url: str) -> bool:

@@ -91,6 +91,18 @@ def write_xlsx(path: Path, header: Sequence[str], rows: Iterable[Sequence[object
                     )
 
 
+def write_form(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A new sheet for people to fill in."""
+    if not (write := {".xlsx": write_xlsx, ".csv": write_csv}.get(path.suffix.lower())):
+        raise InputError(f"{path}: must end in .xlsx or .csv.")
+    if path.exists():
+        raise InputError(f"{path}: exists, and may hold someone's work. Name another file.")
+    try:
+        write(path, header, rows)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written: {error.strerror}.") from error
+
+
 @dataclass(frozen=True)
 class _Header:
     index: int

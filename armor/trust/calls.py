@@ -6,12 +6,10 @@ from typing import Any
 
 import polars as pl
 import sqlalchemy as sa
-from sqlalchemy.exc import DBAPIError
 
 from armor import schemas
 from armor.config import Config
 from armor.config.credentials import change_secrets
-from armor.errors import InputError
 from armor.evaluation.grader import labelled_replies, requests_to_grade
 from armor.models import ledger
 from armor.models.completions import storable
@@ -225,15 +223,9 @@ def _from_ledger(url: str, wanted: sa.ColumnElement[bool]) -> list[pl.DataFrame]
         .where(wanted)
         .order_by(rows.id)
     )
-    engine = database.connect(url, ledger.CALLS)
-    try:
-        with engine.connect() as connection:
-            found = connection.execute(query, execution_options={"yield_per": _ROWS_AT_ONCE})
-            return [_as_table(part, types) for part in found.partitions()]
-    except DBAPIError as error:
-        raise InputError(database.cannot_be_used(url, error)) from None
-    finally:
-        engine.dispose()
+    with database.transaction(url, ledger.CALLS) as connection:
+        found = connection.execute(query, execution_options={"yield_per": _ROWS_AT_ONCE})
+        return [_as_table(part, types) for part in found.partitions()]
 
 
 def _as_table(rows: Sequence[Sequence[Any]], types: dict[str, Any]) -> pl.DataFrame:

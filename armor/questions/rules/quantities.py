@@ -3,18 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from armor.english import SPELLED_NUMBERS
 from armor.ids import digest
 from armor.questions.rules.options import Blank, Option
-
-_SMALL = re.findall(
-    r"\w+",
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen"
-    " fifteen sixteen seventeen eighteen nineteen",
-)
-_TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
-_SPELLED = _SMALL + [
-    f"{tens}-{unit}".removesuffix("-zero") for tens in _TENS for unit in _SMALL[:10]
-]
 
 # The figures that drafters choose: any other would be seen to be made up.
 _ROUND = [digit * 10**power for power in range(1, 8) for digit in (1, 2, 5)]
@@ -28,7 +19,7 @@ _CUSTOMARY = {
 }
 _OTHERWISE = [2, 3, 4, 5, 7, *_ROUND]
 
-_NUMBER = rf"[1-9]\d{{0,2}}(?:,\d{{3}}){{0,2}}|{'|'.join(reversed(_SPELLED[1:]))}"
+_NUMBER = rf"[1-9]\d{{0,2}}(?:,\d{{3}}){{0,2}}|{'|'.join(reversed(SPELLED_NUMBERS[1:]))}"
 _QUANTITY = re.compile(
     rf"""
     (?<![\w.,/(–-])(?P<currency>[$£€])?(?P<number>{_NUMBER})(?![\w/)–]|[.,]\d)
@@ -44,7 +35,9 @@ _NOT_A_FIGURE = re.compile(r"(?:\b(?:[A-Z]\w*|the|any|first|hundred|thousand|or)
 def quantities(text: str) -> Iterator[Blank]:
     for match in _QUANTITY.finditer(text):
         number = match["number"]
-        value = _SPELLED.index(number) if number.isalpha() or "-" in number else _digits(number)
+        value = (
+            SPELLED_NUMBERS.index(number) if number.isalpha() or "-" in number else _digits(number)
+        )
         bare = not match["unit"] and not match["currency"]
         if bare and (value <= 2 or _NOT_A_FIGURE.search(text[: match.start()])):
             continue
@@ -60,7 +53,7 @@ def _neighbours(value: int, match: re.Match[str]) -> list[int]:
     """The right figure is as often the least, or the greatest, as the middle one."""
     scale = _CUSTOMARY.get(match["unit"], _OTHERWISE)
     if not match["number"][0].isdigit():
-        scale = [figure for figure in scale if figure < len(_SPELLED)]
+        scale = [figure for figure in scale if figure < len(SPELLED_NUMBERS)]
     less = [figure for figure in reversed(scale) if figure < value]
     more = [figure for figure in scale if figure > value]
     windows = [less[:3], less[:1] + more[:1], more[:3]]
@@ -69,7 +62,7 @@ def _neighbours(value: int, match: re.Match[str]) -> list[int]:
 
 
 def _worded(value: int, like: re.Match[str]) -> str:
-    number = f"{value:,}" if like["number"][0].isdigit() else _SPELLED[value]
+    number = f"{value:,}" if like["number"][0].isdigit() else SPELLED_NUMBERS[value]
     if not like["unit"]:
         return f"{like['currency'] or ''}{number}"
     plural = "s" if value > 1 and not like["gap"].startswith("-") else ""
