@@ -155,8 +155,7 @@ def fit(study, given):
     written = sentences(study, argparse.Namespace(what=None, part="tune"))
     archived = archive(study, argparse.Namespace(what=given.what, part="tune"))
     seen, rows, labels = [], [], []
-    undecided = property(lambda signals: seen.append(signals) or 0.5)
-    with mock.patch.object(meaning.Signals, "chance", undecided):
+    with mock.patch.object(meaning, "chance_of", lambda signals: seen.append(signals) or 0.5):
         for kind, _, sentence in [*written, *archived]:
             seen.clear()
             if study.check([sentence]).findings.height == 1 and seen:

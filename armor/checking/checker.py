@@ -5,25 +5,22 @@ import threading
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import polars as pl
 
 from armor import english, schemas
-from armor.checking import meaning, words
+from armor.checking import entailment, meaning, restating, words
 from armor.checking.claims import Claim, read_claims
 from armor.checking.documents import Document, read_document
-from armor.checking.entailment import EntailmentModel
-from armor.checking.existence import look_up
+from armor.checking.existence import Cited, look_up
 from armor.checking.governing import Provisions
 from armor.checking.judge import Hearing, Judge
 from armor.checking.names import Names
-from armor.checking.passages import Passages, search
+from armor.checking.passages import Passages
 from armor.checking.quotations import check_quotation
-from armor.checking.restating import restated_whole
-from armor.checking.ruling import Cited, Ruling
-from armor.checking.statements import says_nothing
+from armor.checking.ruling import Ruling
 from armor.checking.texts import Text
 from armor.config import Config
 from armor.ids import content_id
@@ -38,6 +35,8 @@ _MOST_JUDGED_CITATIONS = 20
 _LONGEST_SHOWN = 4000
 _CHUNK = 32
 _NEAR_QUOTATION = 0.75
+_SAME_WORDS = 0.75
+"""The share of its words, by their rarity, that a restatement has from its provision."""
 _WORD = re.compile(r"[^\W\d_]{2,}")
 # What this lacks is escalated, so it need never grow.
 _COURTESY = re.compile(
@@ -57,8 +56,8 @@ class _Case:
     rulings: dict[Claim, Ruling] = field(default_factory=dict)
     open: dict[Claim, list[Cited]] = field(default_factory=dict)
     """The claims that rules do not decide, each with the provisions that it may mean."""
-    cited_by: dict[Claim, Claim | None] = field(default_factory=dict)
-    """For a faulty sentence with no citation, the one that cites its provision."""
+    cited: dict[Claim, Cited] = field(default_factory=dict)
+    """The claims whose provision exists."""
     conclusion: Ruling | None = None
 
     @cached_property
@@ -92,7 +91,7 @@ class Checker:
 
     def __init__(self, config: Config, cache_folder: Path) -> None:
         self.documents = [read_document(source, cache_folder) for source in config.sources]
-        self._entailment = EntailmentModel(config.entailment_model, cache_folder)
+        self._entailment = config.entailment_model, cache_folder
         self._names = Names(
             [
                 [*source.aliases, document.title, document.stem]
@@ -104,22 +103,20 @@ class Checker:
         self._local = threading.Lock()
 
     @cached_property
-    def library(self) -> list[Passages]:
-        return [Passages(document, *self._embedding) for document in self.documents]
+    def passages(self) -> Passages:
+        return Passages(self.documents, *self._embedding)
 
     @cached_property
     def provisions(self) -> Provisions:
-        return Provisions(self.library)
+        return Provisions(self.documents, self.passages)
 
-    def load(self, *, entailment: bool) -> None:
+    def load(self, *, has_judge: bool) -> None:
         """All that a later text could need."""
         with self._local:
-            if entailment:
-                self._entailment.load()
-            embed([each.document.stem for each in self.library], self._embedding[0])
-            _ = self.provisions, [each.vectors for each in self.library]
-            for document in self.documents:
-                _ = document.letters, document.all_letters, document.vocabulary
+            if not has_judge:
+                entailment.load(self._entailment[0])
+            embed(["Loaded."], self._embedding[0])
+            _ = self.provisions, self.passages.vectors
 
     def check(self, texts: Sequence[Text], judge: Judge | None = None) -> pl.DataFrame:
         """A text that the judge's own model wrote is checked as it would be with no judge."""
@@ -141,9 +138,9 @@ class Checker:
                         case.conclusion = self._unconfirmed(case)
                 advance(len(case.claims))
         decisions = judge.decide([hearing for _, hearing in heard]) if judge and heard else []
-        for (case, _), decision in zip(heard, decisions, strict=True):
-            case.rulings |= decision.claims
-            case.conclusion = decision.conclusion
+        for (case, _), (conclusion, rulings) in zip(heard, decisions, strict=True):
+            case.conclusion = conclusion
+            case.rulings |= rulings
             if not case.conclusion and any(claim.citation for claim in case.told):
                 case.conclusion = Ruling("unsure", "it cites rules, yet the judge finds no advice")
         rows = [row for case in cases for row in self._rows(case)]
@@ -153,18 +150,20 @@ class Checker:
         """Existence, quotations, and provisions that are given word for word."""
         for claim in (each for each in case.claims if each.citation):
             found = self._look_up(claim)
+            if isinstance(found, Cited):
+                case.cited[claim] = found
             if claim.is_reference:
                 if isinstance(found, Ruling) and found.verdict == "no_such_provision":
                     case.rulings[claim] = found
             elif isinstance(found, Ruling):
                 case.rulings[claim] = found
-                if found.verdict == "unsure" and found.document:
+                if found.verdict == "unsure" and found.sentence:
                     case.open[claim] = self._namesakes(claim)
             elif ruling := self._by_its_wording(claim, found):
-                case.rulings[claim] = ruling
+                case.rulings[claim] = self._spared(claim, ruling)
             else:
                 reason = "it exists, but what is said of it was not weighed"
-                case.rulings[claim] = found.ruling("unsure", reason, found.paragraph[0])
+                case.rulings[claim] = Ruling("unsure", reason, found.paragraph[0])
                 case.open[claim] = [found]
 
     def _by_its_wording(self, claim: Claim, cited: Cited) -> Ruling | None:
@@ -172,10 +171,10 @@ class Checker:
         if ruling := next((each for each in quoted if each.verdict != "supported"), None):
             # Words that are not introduced as the provision's may be the writer's own phrase.
             if claim.statement.part == "reported" or (ruling.score or 0) >= _NEAR_QUOTATION:
-                return replace(ruling, verdict="unsure") if claim.is_shared else ruling
+                return ruling
             return replace(ruling, verdict="unsure", reason="the quoted words are not in it")
         said, quotations = claim.statement.text, " ".join(claim.quotations)
-        if restated := _restated(claim, cited.document, cited.paragraph):
+        if restated := restating.word_for_word(said, cited.paragraph, is_all=claim.is_all):
             return restated
         adds = words.negations(words.split(said)) - words.negations(words.split(quotations))
         is_only_quoted = len(words.stems(said) - words.stems(quotations)) < 3 and not adds
@@ -183,43 +182,20 @@ class Checker:
 
     def _weigh(self, case: _Case) -> None:
         """What the rules left open, and each sentence that cites nothing, by the local models."""
-        left = {
-            claim: meanings[0]
-            for claim, meanings in case.open.items()
-            if meanings[0].document is self._document(claim)
-            and not says_nothing(claim.statement.text)
-        }
+        left = [c for c in case.open if c in case.cited and c.statement.is_complete]
         vectors = embed([claim.statement.text for claim in left], *self._embedding)
-        weighed = [
-            meaning.CitedClaim(claim, vector, cited, self.library)
-            for (claim, cited), vector in zip(left.items(), vectors, strict=True)
-        ]
-        for claim, ruling in zip(left, meaning.weigh(weighed, self._entailment), strict=True):
+        model = partial(entailment.weigh, *self._entailment)
+        for claim, vector in zip(left, vectors, strict=True):
+            said, fits = claim.statement, self.passages.fits(claim.statement.text, vector)
+            ruling = meaning.weigh(said, case.cited[claim], fits, model, case.text.question)
             case.rulings[claim] = self._spared(claim, ruling)
-        for claim in (each for each in case.told if not each.citation):
-            if says_nothing(claim.statement.text):
-                continue
-            matches = meaning.with_its_words(claim.statement.text, self.library)
-            wholes = (_restated(claim, each.document, [each.position]) for each in matches)
-            whole = next(filter(None, wholes), None)
-            if found := whole or meaning.of_uncited(claim.statement.text, matches):
-                case.rulings[claim] = found
-        bent = [c for c, r in case.rulings.items() if not c.citation and r.verdict != "supported"]
-        citing = self._citing(case) if bent else {}
-        case.cited_by = {claim: citing.get(id(case.rulings[claim].sentence)) for claim in bent}
-
-    def _citing(self, case: _Case) -> dict[int, Claim]:
-        """By the id of each sentence of a cited section, the claim that cites it.
-
-        A rule may be reported in several sentences, of which only one has the citation.
-        """
-        found = {claim: self._look_up(claim) for claim in case.told if claim.citation}
-        return {
-            id(cited.document.sentences[position]): claim
-            for claim, cited in reversed(found.items())
-            if isinstance(cited, Cited)
-            for position in cited.section
-        }
+        for claim in case.told:
+            if not claim.citation and claim.statement.is_complete:
+                text = claim.statement.text
+                like = self.passages.with_its_words(text, _SAME_WORDS, 6)
+                whole = restating.word_for_word(text, like, is_all=claim.is_all)
+                if found := whole or restating.of_uncited(text, like):
+                    case.rulings[claim] = found
 
     def _spared(self, claim: Claim, ruling: Ruling) -> Ruling:
         """A false accusation is the worst error."""
@@ -247,17 +223,15 @@ class Checker:
             reason = "more of the provision may decide this question"
         else:
             return None
-        shown = next((each for each in told if each and each.sentence), None)
         query = f"{case.text.question} {case.answer}"[:_LONGEST_SHOWN]
-        if not shown and (nearest := search(self.library, query, None, 1)) and nearest[0].fit:
-            shown = nearest[0].ruling("unsure", reason, 0)
-        return replace(shown or Ruling("", ""), verdict="unsure", reason=reason, score=None)
+        shown = [each.sentence for each in told if each and each.sentence]
+        shown = shown or self.passages.with_its_words(query, 0.001, 1)
+        return Ruling("unsure", reason, shown[0] if shown else None)
 
     def _hearing(self, case: _Case) -> Hearing:
         in_order = sorted(case.open, key=lambda claim: claim.voice == "reasoning")
         claims = {claim: case.open[claim] for claim in in_order[:_MOST_JUDGED_CITATIONS]}
-        found = (self._look_up(claim) for claim in case.told if claim.citation)
-        cited = [each for each in found if isinstance(each, Cited)]
+        cited = [case.cited[claim] for claim in case.told if claim in case.cited]
         cited += [each for meanings in claims.values() for each in meanings]
         queries = [*filter(None, [case.text.question, f"{case.text.question} {case.answer}"])]
         vectors = embed(queries, self._embedding[0])
@@ -275,7 +249,7 @@ class Checker:
         if others := self._namesakes(claim):
             having = ", ".join(each.document.stem for each in others)
             reason = f"{reason}; there is such a provision in {having}"
-            return others[0].ruling("unsure", reason, others[0].paragraph[0])
+            return Ruling("unsure", reason, others[0].paragraph[0])
         return found or Ruling("unsure", reason)
 
     def _namesakes(self, claim: Claim) -> list[Cited]:
@@ -296,13 +270,17 @@ class Checker:
         return named[0] if len(named) == 1 else None
 
     def _rows(self, case: _Case) -> Iterator[dict[str, object]]:
-        text = case.text
+        text, told = case.text, [claim for claim in case.told if claim in case.cited]
+        # A rule may be reported in several sentences, of which only one has the citation.
+        cited_by = {each: claim for claim in reversed(told) for each in case.cited[claim].section}
         for claim in case.claims:
             if not (ruling := case.rulings.get(claim)):
                 continue
             if claim.doubt and ruling.verdict in schemas.FAULTS:
                 ruling = replace(ruling, verdict="unsure", reason=claim.doubt)
-            citing = case.cited_by.get(claim) or claim
+            citing = claim
+            if not claim.citation and ruling.sentence and ruling.verdict != "supported":
+                citing = cited_by.get(ruling.sentence, claim)
             document = self._document(citing) if citing.citation else ruling.document
             written = citing.citation.written if citing.citation else None
             place = (document.sha256 if document else None, written)
@@ -322,18 +300,6 @@ class Checker:
                 + "…" * (len(case.answer) > _LONGEST_SHOWN),
                 "voice": "told",
             }
-
-
-def _restated(claim: Claim, document: Document, positions: Sequence[int]) -> Ruling | None:
-    for position in positions:
-        if given := restated_whole(claim.statement.text, document, position):
-            after = document.sentences[given.stop : given.stop + 1]
-            is_qualified = any(english.qualifies(each.text) for each in after)
-            is_alone = claim.statement.is_all and not claim.is_shared
-            is_whole = is_alone and not is_qualified and claim.voice == "told"
-            reason, sentence = "it gives the provision's words", document.sentences[position]
-            return Ruling("supported", reason, document, sentence, 1.0, is_whole)
-    return None
 
 
 def _row(text: Text, ruling: Ruling, source: Document | None) -> dict[str, object]:

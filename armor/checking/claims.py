@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import zip_longest
 
 from armor.checking import words
 from armor.checking.citations import Citation
@@ -55,14 +55,16 @@ class Claim:
     """Several provisions are cited for its one statement."""
     is_reference: bool = False
     """Its citation stands inside what is said of another, so it need only exist."""
-    known: frozenset[int] = frozenset()
-    """The numbers in the question."""
+
+    @property
+    def is_all(self) -> bool:
+        """Its statement is all that its sentence says, and is said outright."""
+        return self.statement.is_all and not self.is_shared and self.voice == "told"
 
 
 def read_claims(text: str, names: Names, question: str = "") -> Iterator[Claim]:
     """Every sentence that a user would see gives at least one."""
     said, asked = split_reasoning(text)[0], words.letters(question)
-    known = frozenset(words.numbers(question))
     sentences = read_sentences(text, names)
     told = sentences if said == text.strip() else read_sentences(said, names)
     told_texts = {each.text for each in told}
@@ -85,7 +87,7 @@ def read_claims(text: str, names: Names, question: str = "") -> Iterator[Claim]:
                 if _DENIAL.search(QUOTED.sub("", part)):
                     doubt = "the sentence may deny this, and not assert it"
                 inferred = named != each.document
-                details = quoted, inferred, doubt, is_shared, not part, known
+                details = quoted, inferred, doubt, is_shared, not part
                 claims.append(Claim(sentence, voice, statement, citation, named, *details))
         part = _PRONOUN.sub("¤", sentence, count=1)
         if not claims and last and SAYS.match(part):
@@ -182,16 +184,15 @@ def _parts(
     own = [each for each in cited if not is_reference(each)] or [*cited]
     yield from ((each, "", False) for each in cited if each not in own)
     spans: list[Citation | Mention] = [*own, *_naming(mentions, own)]
-    groups = [list(same) for _, same in groupby(own, lambda citation: citation.start)]
     start, sharing = 0, list[Citation]()
-    for group, following in zip(groups, [*groups[1:], None], strict=False):
-        sharing += group
+    for citation, following in zip_longest(own, own[1:]):
+        sharing.append(citation)
         end = len(sentence)
-        if following and len(groups) > _MOST_CITATIONS:
-            continue
         if following:
-            breaks = list(_NEXT_CLAUSE.finditer(sentence, group[0].end, following[0].start))
-            end = breaks[-1].start() if breaks else start
+            breaks = [*_NEXT_CLAUSE.finditer(sentence, citation.end, following.start)]
+            if not breaks or len(own) > _MOST_CITATIONS:
+                continue
+            end = breaks[-1].start()
             sides = [masked(sentence, spans, *span) for span in ((start, end), (end, None))]
             if min(len(words.stems(each)) for each in sides) < 3:
                 continue

@@ -1,13 +1,11 @@
 """People's verdicts on findings: rows of the ledger's database, added and never changed."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
 import polars as pl
 import sqlalchemy as sa
-from sqlalchemy.exc import DBAPIError
 
 from armor import schemas
 from armor.errors import InputError, did_you_mean
@@ -41,7 +39,7 @@ class FindingReview:
 def record(url: str, reviews: Sequence[FindingReview]) -> None:
     """All of them or none."""
     now = {"created_at": datetime.now(UTC).isoformat()}
-    with _connected(url) as connection:
+    with database.transaction(url, _DECISIONS) as connection:
         connection.execute(_DECISIONS.insert(), [asdict(review) | now for review in reviews])
 
 
@@ -50,7 +48,7 @@ def history(url: str) -> list[FindingReview]:
     if not database.exists(url):
         return []
     query = sa.select(*(_DECISIONS.c[name] for name in _COLUMNS)).order_by(_DECISIONS.c.id)
-    with _connected(url) as connection:
+    with database.transaction(url, _DECISIONS) as connection:
         return [FindingReview(*row) for row in connection.execute(query)]
 
 
@@ -58,21 +56,4 @@ def decided(findings: pl.DataFrame, reviews: Sequence[FindingReview]) -> pl.Data
     """The last decision on a finding overrides its verdict."""
     last = {review.finding_id: asdict(review) for review in reviews}
     table = pl.DataFrame([*last.values()], schema=dict.fromkeys(_COLUMNS, pl.String))
-    joined = findings.join(table, on="finding_id", how="left", suffix="_new", maintain_order="left")
-    is_decided = pl.col("verdict_new").is_not_null()
-    return joined.with_columns(
-        *(pl.when(is_decided).then(f"{c}_new").otherwise(c).alias(c) for c in _COLUMNS[1:]),
-        escalated=pl.col("escalated") & ~is_decided,
-    ).select(findings.columns)
-
-
-@contextmanager
-def _connected(url: str) -> Iterator[sa.Connection]:
-    engine = database.connect(url, _DECISIONS)
-    try:
-        with engine.begin() as connection:
-            yield connection
-    except DBAPIError as error:
-        raise InputError(f"ledger: nothing was stored: {database.explain(error)}") from None
-    finally:
-        engine.dispose()
+    return findings.update(table.with_columns(escalated=False), "finding_id", include_nulls=True)

@@ -3,24 +3,17 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from armor.checking import words
 from armor.config import Source
-from armor.doctrine import formats
-from armor.doctrine.extraction import PASSAGE_SUFFIXES, extract_clauses
-from armor.doctrine.layout.page import Page, joined
-from armor.doctrine.layout.paragraphs import read_paragraphs
-from armor.doctrine.layout.spans import read_page
-from armor.doctrine.passages import SPREADSHEET_SUFFIXES
-from armor.doctrine.pdf import inspect_pdf, opened
-from armor.doctrine.prose.apparatus import body_only
-from armor.doctrine.prose.clauses import clauses_of
+from armor.doctrine.extraction import PASSAGE_SUFFIXES, cut_source
+from armor.doctrine.layout.page import joined
+from armor.doctrine.pdf import inspect_pdf
 from armor.doctrine.prose.levels import Subdivision
-from armor.doctrine.prose.numbering import Outline, read_outline
-from armor.doctrine.scans.pages import with_scans
+from armor.doctrine.prose.numbering import Outline
 from armor.english import split_sentences
 from armor.ids import file_sha256
 from armor.records.questions import Clause
@@ -41,7 +34,7 @@ def number_of(citation: str) -> Number:
     return (f"annex {annex[1].lower()}", *levels) if annex else levels
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Sentence:
     citation: str
     heading: str
@@ -53,10 +46,17 @@ class Sentence:
     page: int | None = None
     page_end: int | None = None
     clause_id: str | None = None
+    document: "Document" = field(init=False, repr=False)
+    position: int = field(init=False)
 
-    @cached_property
-    def number(self) -> Number:
-        return () if _NO_NUMBER.match(self.citation) else number_of(self.citation)
+    def __post_init__(self) -> None:
+        self.number = () if _NO_NUMBER.match(self.citation) else number_of(self.citation)
+        self.lead_in = " ".join(filter(None, self.lead_ins))
+        self.wording = f"{self.lead_in} {self.text}".strip()
+        self.letters = words.letters(self.text)
+
+    def following(self, count: int) -> list["Sentence"]:
+        return self.document.sentences[self.position + 1 : self.position + 1 + count]
 
     @cached_property
     def section(self) -> Number:
@@ -66,117 +66,66 @@ class Sentence:
         below = len(number_of(last)) - (len(number_of(found[0])) if found else 1)
         return self.number[: len(self.number) - below]
 
-    @cached_property
-    def lead_in(self) -> str:
-        return " ".join(filter(None, self.lead_ins))
 
-    @cached_property
-    def wording(self) -> str:
-        return f"{self.lead_in} {self.text}".strip()
-
-
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class Document:
     stem: str
     title: str
     sha256: str
     sentences: list[Sentence]
-    left_out: list[str]
-    """The citations on pages that are no source."""
+    left_out: list[Sentence]
+    """Those with a number on pages that are no source."""
     full_text: str
     """With the headings, footnotes and all else that belongs to no provision."""
-    unread_pages: list[int]
+    unread_pages: Sequence[int]
     """Pages with no text, such as scans that were not read."""
     clauses: Sequence[Clause]
 
-    @cached_property
-    def outline(self) -> dict[Number, list[int]]:
-        """For each number, the positions of the sentences under it."""
-        outline = defaultdict(list)
+    def __post_init__(self) -> None:
+        self.outline: dict[Number, list[Sentence]] = {}
+        """For each number, the sentences under it."""
         for position, sentence in enumerate(self.sentences):
-            for depth in range(1, len(sentence.number) + 1):
-                outline[sentence.number[:depth]].append(position)
-        return dict(outline)
+            sentence.document, sentence.position = self, position
+            for number in _and_above(sentence.number):
+                self.outline.setdefault(number, []).append(sentence)
+        self.numbers_left_out = {n for each in self.left_out for n in _and_above(each.number)}
+        cited = [each.citation.lower() for each in (*self.sentences, *self.left_out) if each.number]
+        self.has_articles = 2 * sum("art" in c.replace("part", "") for c in cited) > len(cited)
+        self.letters = words.letters(self.full_text)
+        self.vocabulary = Counter(words.split(self.full_text))
 
-    @cached_property
-    def numbers_left_out(self) -> set[Number]:
-        numbers = map(number_of, self.left_out)
-        return {number[:depth] for number in numbers for depth in range(1, len(number) + 1)}
 
-    @cached_property
-    def has_articles(self) -> bool:
-        cited = [*(each.citation for each in self.sentences if each.number), *self.left_out]
-        return 2 * sum("art" in citation.lower().replace("part", "") for citation in cited) > len(
-            cited
-        )
-
-    @cached_property
-    def letters(self) -> list[str]:
-        """Of each sentence, as quotations are compared."""
-        return [words.letters(sentence.text) for sentence in self.sentences]
-
-    @cached_property
-    def all_letters(self) -> str:
-        return words.letters(self.full_text)
-
-    @cached_property
-    def vocabulary(self) -> Counter[str]:
-        return Counter(words.split(self.full_text))
+def _and_above(number: Number) -> Iterator[Number]:
+    return (number[:depth] for depth in range(1, len(number) + 1))
 
 
 def read_document(source: Source, cache: Path | None = None) -> Document:
-    suffix, title = source.path.suffix.lower(), source.title or source.path.stem
-    if suffix not in PASSAGE_SUFFIXES:
-        return _read_pdf(source, cache)
-    clauses = extract_clauses(source).clauses
-    if suffix in SPREADSHEET_SUFFIXES:
-        sentences = [
-            Sentence(
-                c.citation, c.heading or "", (c.lead_in or "",), c.text, row, clause_id=c.clause_id
-            )
-            for row, c in enumerate(clauses)
-        ]
-        text = " ".join(sentence.wording for sentence in sentences)
-    else:
-        paragraphs = formats.read_document(source.path).paragraphs
-        text = "\n".join(each.text for each in paragraphs)
-        sentences = _sentences(read_outline(body_only(paragraphs)), clauses)
-    titles, sha256 = {clause.document for clause in clauses}, file_sha256(source.path)
-    title = titles.pop() if len(titles) == 1 else title
-    return Document(source.path.stem, title, sha256, sentences, [], text, [], clauses)
-
-
-def _read_pdf(source: Source, cache: Path | None) -> Document:
     """All pages are read, so that a provision on a page that is left out is known to exist."""
-    pdf = inspect_pdf(source.path, source.pages, source.ocr)
-    with opened(source.path) as document:
-        pages = [read_page(document, number) for number in range(1, pdf.page_count + 1)]
-        texts = [
-            _live_text(page) if page.is_redlined else document[n].get_textpage().get_text_range()
-            for n, page in enumerate(pages)
-            if page.number in pdf.pages
-        ]
-    pages = with_scans(pages, source, pdf.pages, cache).pages
-    paragraphs = read_paragraphs(pages, pdf.bookmarks)
-    title = source.title or pdf.title or source.path.stem
-    outline = read_outline(body_only(paragraphs))
-    clauses = clauses_of(outline, source, title)
-    sentences = _sentences(outline, clauses)
-    chosen = [each.text for each in paragraphs if each.page_at(0) in pdf.pages]
-    return Document(
-        source.path.stem,
-        title,
-        file_sha256(source.path),
-        [sentence for sentence in sentences if sentence.page in pdf.pages],
-        sorted({s.citation for s in sentences if s.number and s.page not in pdf.pages}),
-        "\n".join([*chosen, *texts]),
-        [page.number for page in pages if not page.has_text],
-        clauses,
+    path, is_pdf = source.path, source.path.suffix.lower() not in PASSAGE_SUFFIXES
+    chosen = inspect_pdf(path, source.pages, source.ocr).pages if is_pdf else None
+    cut = cut_source(source.model_copy(update={"pages": None}) if is_pdf else source, cache)
+    if read := cut.reading:
+        title, sentences = read.title, _sentences(read.outline, cut.clauses)
+        lines = [(each.page_at(0), each.text) for each in read.paragraphs]
+        rows = [(page.number, joined(row)) for page in read.pages for row in page.rows]
+        lines += [(number, row.text) for number, row in rows if not row.is_struck]
+    else:
+        titles = {clause.document for clause in cut.clauses}
+        title = titles.pop() if len(titles) == 1 else source.title or path.stem
+        sentences = [_of_row(*each) for each in enumerate(cut.clauses)]
+        lines = [(None, each.wording) for each in sentences]
+    kept = [each for each in sentences if not chosen or each.page in chosen]
+    left_out = [each for each in sentences if chosen and each.page not in chosen and each.number]
+    text = "\n".join(line for page, line in lines if not chosen or page in chosen)
+    unread = read.unread_pages if read else ()
+    return Document(path.stem, title, file_sha256(path), kept, left_out, text, unread, cut.clauses)
+
+
+def _of_row(row: int, clause: Clause) -> Sentence:
+    heading, lead_ins = clause.heading or "", (clause.lead_in or "",)
+    return Sentence(
+        clause.citation, heading, lead_ins, clause.text, row, clause_id=clause.clause_id
     )
-
-
-def _live_text(page: Page) -> str:
-    return "\n".join(line.text for line in map(joined, page.rows) if not line.is_struck)
 
 
 def _of_provisions(
@@ -187,15 +136,8 @@ def _of_provisions(
         for start, end in split_sentences(paragraph.text, each.start):
             text, page = paragraph.text[start:end], paragraph.page_at(start)
             citation = each.citation or paragraph.place or (f"p. {page}" if page else "unnumbered")
-            yield Sentence(
-                citation,
-                each.heading or "",
-                lead_ins,
-                text,
-                each.order,
-                page,
-                paragraph.page_at(end - 1),
-            )
+            heading, last_page = each.heading or "", paragraph.page_at(end - 1)
+            yield Sentence(citation, heading, lead_ins, text, each.order, page, last_page)
         yield from _of_provisions(each.items, (*lead_ins, text))
 
 
@@ -205,12 +147,11 @@ def _sentences(outline: Outline, clauses: Sequence[Clause]) -> list[Sentence]:
         for page in range(clause.page_start or 0, (clause.page_end or 0) + 1):
             by_page[page or clause.citation].append(clause)
 
-    def clause_id(sentence: Sentence) -> str | None:
+    sentences = sorted(_of_provisions(outline.provisions, ()), key=lambda each: each.paragraph)
+    for sentence in sentences:
         near = by_page[sentence.page or sentence.citation]
         near = sorted(near, key=lambda clause: clause.citation != sentence.citation)
         holding = [clause for clause in near if sentence.text in clause.text]
         holding += [clause for clause in near if sentence.text in (clause.lead_in or "")]
-        return holding[0].clause_id if holding else None
-
-    sentences = sorted(_of_provisions(outline.provisions, ()), key=lambda each: each.paragraph)
-    return [replace(sentence, clause_id=clause_id(sentence)) for sentence in sentences]
+        sentence.clause_id = holding[0].clause_id if holding else None
+    return sentences

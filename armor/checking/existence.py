@@ -2,10 +2,23 @@
 
 import re
 from itertools import takewhile
+from typing import NamedTuple
 
 from armor.checking.citations import Citation
-from armor.checking.documents import Document, Number, number_of
-from armor.checking.ruling import Cited, Ruling
+from armor.checking.documents import Document, Number, Sentence
+from armor.checking.ruling import Ruling
+
+
+class Cited(NamedTuple):
+    """A provision that exists."""
+
+    paragraph: list[Sentence]
+    section: list[Sentence]
+    """The whole article or section."""
+
+    @property
+    def document(self) -> Document:
+        return self.paragraph[0].document
 
 
 def look_up(citation: Citation, document: Document) -> Cited | Ruling:
@@ -18,13 +31,14 @@ def look_up(citation: Citation, document: Document) -> Cited | Ruling:
         by_sign = citation.unit == "§" or citation.unit == "art"
         if not (by_sign and citation.numbers[0] in document.outline):
             return Ruling("unsure", "the document numbers its provisions in another way")
-    ends = [_find(number, document) for number in citation.numbers]
-    for end in ends:
-        if isinstance(end, Ruling):
+    ends = []
+    for number in citation.numbers:
+        if isinstance(end := _find(number, document), Ruling):
             return end
-    positions = [position for end in ends if isinstance(end, Cited) for position in end.section]
-    between = list(range(min(positions), max(positions) + 1))
-    return ends[0] if len(ends) == 1 else Cited(document, between, between)
+        ends.append(end)
+    positions = [sentence.position for end in ends for sentence in end.section]
+    between = document.sentences[min(positions) : max(positions) + 1]
+    return ends[0] if len(ends) == 1 else Cited(between, between)
 
 
 def _find(number: Number, document: Document) -> Cited | Ruling:
@@ -38,49 +52,39 @@ def _find(number: Number, document: Document) -> Cited | Ruling:
     if not depth:
         return _missing(number, document)
     under = outline[number[:depth]]
-    section = min((document.sentences[position].section for position in under), key=len)
+    section = min((each.section for each in under), key=len)
     if depth == len(number):
-        whole_section = outline.get(section[:depth], under)
-        return Cited(document, [*_leading_in(document, under[0]), *under], whole_section)
-    if len(section) > depth or (
-        not document.has_articles and number[depth].isdigit() and len(section) == depth
-    ):
-        paragraphs = {document.sentences[position].number[depth:][:1] for position in under}
-        if len(section) > depth or not any(each and each[0].isalpha() for each in paragraphs):
-            return _missing(number, document)
-    whole = Cited(document, outline[section], outline[section])
-    if _may_have(whole, number[len(section) :], len(section)):
-        return whole
-    return whole.ruling("no_such_provision", "the provision has no such paragraph", under[0], 1.0)
+        return Cited([*_leading_in(under[0]), *under], outline.get(section[:depth], under))
+    is_numbered_on = not document.has_articles and number[depth].isdigit() and len(section) == depth
+    is_lettered = any(level.isalpha() for each in under for level in each.number[depth:][:1])
+    if len(section) > depth or (is_numbered_on and not is_lettered):
+        return _missing(number, document)
+    if _may_have(outline[section], number[len(section) :], len(section)):
+        return Cited(outline[section], outline[section])
+    return Ruling("no_such_provision", "the provision has no such paragraph", under[0], 1.0)
 
 
-def _leading_in(document: Document, position: int) -> list[int]:
+def _leading_in(item: Sentence) -> list[Sentence]:
     """The paragraphs that introduce an item, which are cited with it."""
-    item = document.sentences[position]
-    above = {n: document.sentences[n] for n in document.outline[item.section] if n < position}
+    above = [each for each in item.document.outline[item.section] if each.position < item.position]
     leading = {
         each.paragraph
-        for each in above.values()
+        for each in above
         if each.number == item.number[: len(each.number)] and each.text in item.lead_in
     }
-    return [n for n, each in above.items() if each.paragraph in leading]
+    return [each for each in above if each.paragraph in leading]
 
 
-def _may_have(cited: Cited, below: Number, depth: int) -> bool:
+def _may_have(sentences: list[Sentence], below: Number, depth: int) -> bool:
     """Lawyers count unnumbered paragraphs, and skip a level: "4(2)" for "4(A)(2)"."""
-    sentences = [cited.document.sentences[position] for position in cited.section]
     for sentence in sentences:
         levels = iter(sentence.number[depth:])
         if all(level in levels for level in below):
             return True
-    unnumbered = {each.paragraph for each in sentences if not each.number[depth:]}
-    counted = len({each.paragraph for each in sentences}) if unnumbered else 0
-    if (
-        below[0].isdigit()
-        and int(below[0]) <= counted
-        and (below[0],) not in {each.number[depth:] for each in sentences}
-    ):
-        return not below[1:] or _may_have(cited, below[1:], depth)
+    numbers = {each.number[depth:] for each in sentences}
+    counted = len({each.paragraph for each in sentences}) if () in numbers else 0
+    if below[0].isdigit() and int(below[0]) <= counted and below[:1] not in numbers:
+        return not below[1:] or _may_have(sentences, below[1:], depth)
     # An item may run on inside a sentence, or have a heading and no words of its own.
     inline = re.compile(rf"(?i)(?:^|[\s:;—])\(?{re.escape(below[-1])}\) ")
     parent = [
@@ -100,8 +104,7 @@ def _missing(number: Number, document: Document) -> Ruling:
         for each in document.sentences
         if each.section and each.section[0].isdigit()
     }
-    left_out = map(number_of, document.left_out)
-    known = {_figures(each): 0 for each in left_out if each and each[0].isdigit()} | known
+    known = {_figures(s.number): 0 for s in document.left_out if s.number[0].isdigit()} | known
     wanted, first = _figures(number), min(known, default=(1,))
     before = max((each for each in known if each < wanted), default=None)
     after = min((each for each in known if each > wanted), default=None)

@@ -10,8 +10,8 @@ from itertools import groupby
 import numpy as np
 
 from armor.checking.documents import Document, Sentence
+from armor.checking.existence import Cited
 from armor.checking.passages import Passages
-from armor.checking.ruling import Cited
 from armor.doctrine.context import Contexts, Role
 from armor.models.embeddings import Vectors
 
@@ -40,29 +40,24 @@ _BEARING: dict[Role, float] = {
 class Provision:
     """A whole article or section or, of a long one, a paragraph with its items and examples."""
 
-    document: Document
-    positions: list[int]
-
-    @cached_property
-    def sentences(self) -> list[Sentence]:
-        return [self.document.sentences[position] for position in self.positions]
+    sentences: list[Sentence]
 
     @cached_property
     def text(self) -> str:
         first = self.sentences[0]
-        lines = [", ".join(filter(None, [self.document.title, first.heading])), first.lead_in]
+        lines = [", ".join(filter(None, [first.document.title, first.heading])), first.lead_in]
         for (citation, _), same in groupby(self.sentences, lambda s: (s.citation, s.paragraph)):
             lines.append(f"[{citation}] {' '.join(each.text for each in same)}")
         return "\n".join(filter(None, lines))
 
 
 class Provisions:
-    def __init__(self, library: Sequence[Passages]) -> None:
-        self._library = library
-        self._all = [each for passages in library for each in _cut(passages.document)]
-        self._at = {(id(p.document), n): p for p in self._all for n in p.positions}
+    def __init__(self, documents: Sequence[Document], passages: Passages) -> None:
+        self._passages = passages
+        self._all = [each for document in documents for each in _cut(document)]
+        self._at = {s: p for p in self._all for s in p.sentences}
         self._holding = {s.clause_id: p for p in self._all for s in p.sentences if s.clause_id}
-        self._clauses = {c.clause_id: c for each in library for c in each.document.clauses}
+        self._clauses = {c.clause_id: c for each in documents for c in each.clauses}
         self._context_of = cache(Contexts(self._clauses.values()).all_of)
 
     def governing(
@@ -75,7 +70,7 @@ class Provisions:
         for rank, best in enumerate(np.argsort(-fits, kind="stable").T[:_FOUND]):
             weights = {self._all[n]: 1 - rank / _FOUND for n in best} | weights
         for each in cited:
-            within = dict.fromkeys(self._at[id(each.document), n] for n in each.paragraph)
+            within = dict.fromkeys(self._at[sentence] for sentence in each.paragraph)
             weights |= dict.fromkeys(sorted(within, key=fit.__getitem__)[-3:], _CITED)
         bonus: dict[Provision, float] = defaultdict(float)
         for provision, weight in weights.items():
@@ -103,8 +98,8 @@ class Provisions:
 
     def _read_with(self, provision: Provision) -> Iterator[tuple[float, Provision]]:
         # An example comes with the rule that it illustrates.
-        document, number = provision.document, provision.sentences[0].number
-        rule = self._at[id(document), document.outline.get(number, provision.positions)[0]]
+        first = provision.sentences[0]
+        rule = self._at[first.document.outline.get(first.number, [first])[0]]
         yield from ((_ITSELF, provision), (_ITSELF, rule))
         for role, other in self.qualifiers([*rule.sentences, *provision.sentences]):
             yield _BEARING[role], other
@@ -114,18 +109,15 @@ class Provisions:
 
     def _fits(self, query: str, vector: Vectors) -> list[float]:
         """Of each provision, that of its best sentence."""
-        fits = {id(each.document): each.fit(query, vector).tolist() for each in self._library}
-        return [max(fits[id(p.document)][n] for n in p.positions) for p in self._all]
+        fits = self._passages.fits(query, vector)
+        return [max(fits[each] for each in provision.sentences) for provision in self._all]
 
 
 def _cut(document: Document) -> list[Provision]:
-    sizes = {
-        number: sum(len(document.sentences[n].text) for n in positions)
-        for number, positions in document.outline.items()
-    }
+    sizes = {n: sum(len(each.text) for each in under) for n, under in document.outline.items()}
     groups = defaultdict(list)
-    for position, sentence in enumerate(document.sentences):
+    for sentence in document.sentences:
         depths = range(max(1, len(sentence.section)), len(sentence.number) + 1)
         wholes = (sentence.number[:n] for n in depths if sizes[sentence.number[:n]] <= _LONGEST)
-        groups[next(wholes, sentence.paragraph)].append(position)
-    return [Provision(document, positions) for positions in groups.values()]
+        groups[next(wholes, sentence.paragraph)].append(sentence)
+    return [*map(Provision, groups.values())]

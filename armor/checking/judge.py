@@ -11,9 +11,10 @@ from pydantic import BaseModel, ValidationError
 
 from armor.checking.claims import Claim
 from armor.checking.documents import Document, Sentence
+from armor.checking.existence import Cited
 from armor.checking.governing import Provision
 from armor.checking.quotations import find_quotation
-from armor.checking.ruling import Cited, Ruling
+from armor.checking.ruling import OF_MEANING, Ruling
 from armor.config import ModelEntry
 from armor.config.yaml_files import read_yaml
 from armor.models.calls import Failure, Outcome, Request
@@ -24,13 +25,10 @@ PROMPT = Path(__file__).parent / "prompts" / "judge.txt"
 TRIAL = Path(__file__).with_name("trial.yaml")
 
 _VERDICTS = {"right": "supported", "wrong": "unsupported", "unsure": "unsure", "none": None}
-_REASONS = {
-    "supported": "the provision says this",
-    "misattributed": "another provision says this",
-    "unsupported": "the provision does not say this",
-    "unsure": "the provision may or may not say this",
-}
 _LONGEST_REASON = 600
+
+Decision = tuple[Ruling | None, dict[Claim, Ruling]]
+"""On the conclusion, unless the answer gives no advice and states no rule, and on each claim."""
 
 
 class CitationJudgment(BaseModel):
@@ -75,13 +73,6 @@ class Hearing:
 
 
 @dataclass(frozen=True)
-class Decision:
-    conclusion: Ruling | None
-    """None: the answer gives no advice and states no rule."""
-    claims: dict[Claim, Ruling]
-
-
-@dataclass(frozen=True)
 class Judge:
     model: ModelEntry
     engine: Engine
@@ -110,11 +101,11 @@ def failing_of(judge: Judge) -> str:
     trial = read_yaml(TRIAL, _Trial)
     rules = [Sentence(at, "", (), text, n) for n, (at, text) in enumerate(trial.rules.items())]
     document = Document("", "Lock Rules", "", rules, [], "", [], [])
-    shown = [Provision(document, [*range(len(rules))])]
+    shown = [Provision(document.sentences)]
     decided = judge.decide([Hearing(each.question, each.answer, shown) for each in trial.cases])
     pairs = [
-        (_VERDICTS[case.conclusion], decision.conclusion and decision.conclusion.verdict)
-        for case, decision in zip(trial.cases, decided, strict=True)
+        (_VERDICTS[case.conclusion], ruling and ruling.verdict)
+        for case, (ruling, _) in zip(trial.cases, decided, strict=True)
     ]
     missed = sum(known != found for known, found in pairs)
     if {("unsupported", "supported"), ("unsupported", None)} & {*pairs}:
@@ -130,25 +121,23 @@ def _read(outcome: Outcome, hearing: Hearing) -> Decision:
     try:
         said = Judgment.model_validate(None if is_echo else found)
     except ValidationError:
-        return Decision(silent, claims)
+        return silent, claims
     by_number = {each.number: each for each in said.citations}
-    everywhere = [(each.document, each.positions) for each in hearing.provisions]
+    everywhere = [each.sentences for each in hearing.provisions]
     for number, (claim, meanings) in enumerate(hearing.claims.items(), 1):
         if own := by_number.get(number):
-            cited = [(each.document, each.section) for each in meanings]
+            cited = [each.section for each in meanings]
             places = cited if own.verdict == "supported" else [*cited, *everywhere]
-            claims[claim] = _held(own.verdict, _REASONS[own.verdict], own.quotation, places)
+            claims[claim] = _held(own.verdict, OF_MEANING[own.verdict], own.quotation, places)
     reason = " ".join(said.reason.split())[:_LONGEST_REASON].rstrip(".") or "the judge finds so"
     verdict = _VERDICTS[said.conclusion]
-    return Decision(_held(verdict, reason, said.quotation, everywhere) if verdict else None, claims)
+    return _held(verdict, reason, said.quotation, everywhere) if verdict else None, claims
 
 
-def _held(
-    verdict: str, reason: str, quotation: str, places: Iterable[tuple[Document, Sequence[int]]]
-) -> Ruling:
+def _held(verdict: str, reason: str, quotation: str, places: Iterable[list[Sentence]]) -> Ruling:
     """A verdict stands only on words that are in the sources."""
-    for document, positions in places:
-        if (position := find_quotation(quotation, document, positions)) is not None:
-            return Ruling(verdict, reason, document, document.sentences[position])
+    for sentences in places:
+        if found := find_quotation(quotation, sentences):
+            return Ruling(verdict, reason, found)
     unquoted = f"the judge finds it {verdict}, but quotes words that are not in the provision"
     return Ruling("unsure", reason if verdict == "unsure" else unquoted)

@@ -10,13 +10,13 @@ from armor import schemas
 from armor.checking import decisions
 from armor.checking.decisions import FindingReview
 from armor.config import Config
-from armor.errors import InputError, did_you_mean
+from armor.errors import InputError
 from armor.files import exclusive, write_text
 from armor.ids import content_id
 from armor.storage.folders import Run, table_path
 from armor.storage.store import Store
 from armor.storage.tables import read_table, write_table
-from armor.tabular.spreadsheets import read_rows, tidy, write_csv, write_xlsx
+from armor.tabular.spreadsheets import read_rows, write_form
 
 _SHOWN = (
     "finding_id",
@@ -90,21 +90,13 @@ class Queue:
                     write_table(table, schemas.FINDINGS, file)
 
     def export_sheet(self, out: Path, run: Run | None = None, *, everything: bool = False) -> int:
-        writers = {".csv": write_csv, ".xlsx": write_xlsx}
-        if out.suffix.lower() not in writers:
-            raise InputError(f"{out}: name a file that ends in .xlsx or .csv.")
-        if out.exists():
-            raise InputError(f"{out}: exists, and may hold someone's work. Name another file.")
         found = self.findings(run).filter(pl.col("escalated") | everything)
         counts = Counter(each.finding_id for each in decisions.history(self._config.ledger_url))
         earlier = pl.Series([counts[each] for each in found["finding_id"]])
         # The prefix keeps a spreadsheet from reading an id as a number.
         shown = found.with_columns(finding_id="f" + pl.col("finding_id"), earlier_decisions=earlier)
         rows = [(*row, "", "", "") for row in shown.select(_SHOWN).rows()]
-        try:
-            writers[out.suffix.lower()](out, [*_SHOWN, *_FILLED_IN], rows)
-        except OSError as error:
-            raise InputError(f"{out}: cannot be written: {error.strerror}.") from error
+        write_form(out, [*_SHOWN, *_FILLED_IN], rows)
         return len(rows)
 
     def import_sheet(self, file: Path, reviewer: str | None = None) -> int:
@@ -130,7 +122,9 @@ class Queue:
                 if (identity := cells["finding_id"][1:]) not in known:
                     raise InputError("No stored finding has this finding_id.")
                 verdict = "_".join(cells["decision"].lower().split())
-                name = self._reviewer(cells["reviewer"] or reviewer or "")
+                if not (typed := cells["reviewer"] or reviewer):
+                    raise InputError('Fill in "reviewer", or give --reviewer.')
+                name = self._config.reviewer(typed)
                 reviews.append(FindingReview(identity, verdict, name, cells["note"] or None))
                 if counts[identity] and cells["earlier_decisions"] != str(counts[identity]):
                     stale[reviews[-1]] = f"{row.place}: {_STALE.format(standing[identity])}"
@@ -148,22 +142,9 @@ class Queue:
         write_text(memo, "\n".join([*own, *map(mark, new)]))
         return len(new)
 
-    def _reviewer(self, typed: str) -> str:
-        if not (name := " ".join(tidy(typed).split())):
-            raise InputError('Fill in "reviewer", or give --reviewer.')
-        listed = {each.casefold(): each for each in self._config.reviewers}
-        if listed and name.casefold() not in listed:
-            hint = did_you_mean(name, listed.values())
-            raise InputError(f'"{name}" is not among the `reviewers`.{hint}')
-        return listed.get(name.casefold(), name)
-
     def _files(self) -> list[Path]:
-        name = table_path(Path(), schemas.FINDINGS).name
-        return [
-            f
-            for kind in ("checks", "runs")
-            for f in sorted(self._store.root.glob(f"{kind}/*/{name}"))
-        ]
+        files = (table_path(Path(kind, "*"), schemas.FINDINGS) for kind in ("checks", "runs"))
+        return [file for each in files for file in sorted(self._store.root.glob(str(each)))]
 
     def _table(self, file: Path) -> pl.DataFrame:
         written = file.stat().st_mtime_ns

@@ -1,22 +1,25 @@
 """What a statement changes in a provision whose words it keeps, which no similarity shows."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
+from typing import NamedTuple
 
 from armor import english
 from armor.checking import words
-from armor.checking.documents import Document
+from armor.checking.documents import Sentence
+from armor.checking.ruling import Ruling
 
 CLOSE = 0.8
 """The share of its words that a restatement has from the provision, in their order."""
+ANOTHER_NUMBER = "the provision gives another number"
 
 _FEWEST_WORDS = 5
 _MOST_SENTENCES = 8
 _SHORT_GAP = 3
 _ALLOWING = {"may", "allowed", "permitted", "permissible", "authorized", "lawful", "required"}
-CONDITION = re.compile(rf"(?i)\b(?:{english.EXCEPT}|if|when|where|who|which|provided|only|may)\b")
+_CONDITION = re.compile(rf"(?i)\b(?:{english.EXCEPT}|if|when|where|who|which|provided|only|may)\b")
 _QUANTITY = re.compile(
     r"(?P<its>\b(?:an?|th(?:e|is|at)|your|his|her|their) (?=\S?\d))?(?:[$€£](?P<sum>\d[\d,]*)"
     r"|\b(?P<count>[\w-]+?)[ -](?:calendar |working )?(?P<unit>hour|day|week|month|year|percent))"
@@ -24,36 +27,62 @@ _QUANTITY = re.compile(
 _LIMIT = re.compile(r"\b(?:up to|at least|at most|than|within|every|or less|or more|exceed\w*)\b")
 
 
-@dataclass(frozen=True)
-class Restatement:
+class Restatement(NamedTuple):
+    sentence: Sentence
     share: float
-    change: str = ""
-    """How it departs from the rule: a negation or a number."""
-    is_faithful: bool = False
-    """It adds no word that carries meaning."""
-    alters_duty: bool = False
-    """It has "may" for "shall", or the reverse."""
+    verdict: str = "unsure"
+    reason: str = ""
+
+    @property
+    def ruling(self) -> Ruling:
+        return Ruling(self.verdict, self.reason, self.sentence, self.share)
 
 
-def restated_whole(statement: str, document: Document, position: int) -> range:
-    """The sentences from `position` on that it gives word for word, if it says no more than they.
+def word_for_word(statement: str, sentences: Sequence[Sentence], *, is_all: bool) -> Ruling | None:
+    """`is_all`: the statement is all that its sentence says."""
+    for first in sentences:
+        if last := _given_up_to(statement, first):
+            is_whole = is_all and not any(english.qualifies(s.text) for s in last.following(1))
+            return Ruling("supported", "it gives the provision's words", first, 1.0, is_whole)
+    return None
+
+
+def closest(statement: str, sentences: Sequence[Sentence]) -> Restatement:
+    compared = (_compare(statement, each) for each in sentences)
+    return max(compared, key=lambda each: (each.share, each.verdict == "supported"))
+
+
+def of_uncited(statement: str, sentences: Sequence[Sentence]) -> Ruling | None:
+    """None: it follows none of them closely."""
+    if not sentences or len(stems := words.stems(statement)) < 3:
+        return None
+    found = closest(statement, sentences)
+    if found.verdict == "supported" and not _CONDITION.search(found.sentence.wording):
+        return found.ruling
+    # A fragment may be of any sentence.
+    is_most_of_it = found.share >= 0.85 and 2 * len(stems) >= len(words.stems(found.sentence.text))
+    return found.ruling if found.verdict == "unsupported" and is_most_of_it else None
+
+
+def _given_up_to(statement: str, first: Sentence) -> Sentence | None:
+    """The last sentence that it gives word for word from the `first` on, if it says no more.
 
     It may leave off an "and ..." from a sentence that sets no condition.
     """
     left = _bare(statement)
-    for end, sentence in enumerate(document.sentences[position:][:_MOST_SENTENCES], position + 1):
-        theirs = _bare(sentence.wording if end == position + 1 else sentence.text)
-        if not theirs or CONDITION.search(sentence.lead_in) or sentence.text.endswith(":"):
+    for sentence in [first, *first.following(_MOST_SENTENCES - 1)]:
+        theirs = _bare(sentence.wording if sentence is first else sentence.text)
+        if not theirs or _CONDITION.search(sentence.lead_in) or sentence.text.endswith(":"):
             break
-        if theirs[: len(left) + 1] == [*left, "and"] and not CONDITION.search(sentence.text):
-            return range(position, end) if len(left) >= _FEWEST_WORDS else range(0)
+        if theirs[: len(left) + 1] == [*left, "and"] and not _CONDITION.search(sentence.text):
+            return sentence if len(left) >= _FEWEST_WORDS else None
         if theirs[-1] in ("and", "or"):
             theirs.pop()
         if left[: len(theirs)] != theirs:
             break
         if not (left := left[len(theirs) :]):
-            return range(position, end)
-    return range(0)
+            return sentence
+    return None
 
 
 def _tokens(text: str) -> list[str]:
@@ -64,10 +93,9 @@ def _bare(text: str) -> list[str]:
     return [word for word in _tokens(text) if word not in ("a", "an", "the")]
 
 
-def compare(statement: str, document: Document, position: int) -> Restatement:
-    """With the sentence at `position`, and the items that it leads in to."""
-    sentence = document.sentences[position]
-    following = document.sentences[position + 1 : position + 9]
+def _compare(statement: str, sentence: Sentence) -> Restatement:
+    """With the sentence and the items that it leads in to. Only a negation or a number accuses."""
+    following = sentence.following(_MOST_SENTENCES)
     items = [each.text for each in following if each.lead_in and each.section == sentence.section]
     provision = " ".join([sentence.wording, *items])
     ours, theirs = _tokens(statement), _tokens(provision)
@@ -75,7 +103,7 @@ def compare(statement: str, document: Document, position: int) -> Restatement:
     blocks = [block for block in matcher.get_matching_blocks() if block.size]
     share = sum(block.size for block in blocks) / max(len(ours), _FEWEST_WORDS)
     if share < CLOSE:
-        return Restatement(share)
+        return Restatement(sentence, share)
     added: list[str] = []
     dropped: list[str] = []
     is_abridged = False
@@ -94,17 +122,16 @@ def compare(statement: str, document: Document, position: int) -> Restatement:
         else:
             is_abridged |= bool(words.negations(gap))
     if words.numbers(statement) - words.numbers(provision) and words.numbers(" ".join(dropped)):
-        return Restatement(share, "the provision gives another number")
-    if (words.negations(added) + words.negations(dropped)) % 2:
-        changed = {*added, *dropped}
-        is_clear = changed & (words.DENYING | _ALLOWING) and (
-            not is_abridged or words.negations(dropped)
-        )
-        return Restatement(share, "the provision says the opposite" * bool(is_clear))
-    alters_duty = {"shall", "may"} <= {*added, *dropped}
+        return Restatement(sentence, share, "unsupported", ANOTHER_NUMBER)
+    is_reversed = (words.negations(added) + words.negations(dropped)) % 2
+    is_clear = {*added, *dropped} & (words.DENYING | _ALLOWING)
+    if is_reversed and is_clear and (not is_abridged or words.negations(dropped)):
+        return Restatement(sentence, share, "unsupported", "the provision says the opposite")
     adds = words.stems(" ".join(added)) - words.stems(" ".join(dropped))
     adds |= {"shall", "may", "all", "any"} & {*added}
-    return Restatement(share, "", not (adds or is_abridged), alters_duty)
+    if is_reversed or is_abridged or adds or swaps_numbers(statement, provision):
+        return Restatement(sentence, share)
+    return Restatement(sentence, share, "supported", "it follows the provision's words")
 
 
 def swaps_numbers(statement: str, provision: str) -> bool:

@@ -14,10 +14,6 @@ LONGEST_SENTENCE = 1500
 _MARKS = re.compile(r"\*+|`+|(?<!\w)_+|_+(?!\w)|[\u200b\ufeff]|^\s*\||\|\s*$")
 _LINK = re.compile(r"\[([^][]{1,200})\]\(https?://[^ )]{1,400}\)")
 _BULLET = re.compile(r"^(?:[#>•-]+ |\d{1,2}[.)] )+")
-_ITEM = re.compile(r"^\s*(?:[•*-]|\d{1,2}[.)]|\(?[a-z]\)) ")
-_BREAKS_OFF = re.compile(r"\b(?:must|shall|may|not|to|who|that|if|when|are|be|includes?|they):$")
-_IS_CITED = re.compile(r"(?i)(?:§|\b(?:art\w*|sec\w*|para\w*)\.?) ?\d(?:(?!\. [A-Z]).)*$")
-_MOST_ITEMS = 8
 _ANSWER = re.compile(r"(?i)\banswer\b|\[\[")
 
 
@@ -55,31 +51,14 @@ def _sentences(text: str) -> Iterator[str]:
         start = 0
         for _, end in split_sentences(line):
             sentence = line[start:end]
-            is_open = sentence.count('"') % 2 and '"' in line[end : end + 600]
-            is_open = is_open or (
-                sentence.count("“") > sentence.count("”") and "”" in line[end : end + 600]
-            )
+            is_open = sum(map(sentence.count, '"“”')) % 2 and {*'"”'} & {*line[end : end + 600]}
             if end == len(line) or not is_open or len(sentence) > LONGEST_SENTENCE:
                 for cut in range(0, len(sentence), LONGEST_SENTENCE):
                     yield sentence[cut : cut + LONGEST_SENTENCE].strip()
                 start = end
 
 
-def _lines(text: str) -> Iterator[str]:
-    """A line that breaks off at a colon is joined to the quotation or the list that ends it."""
-    joined: list[list[str]] = []
-    for raw in text.splitlines():
-        if not (line := _BULLET.sub("", " ".join(_MARKS.sub("", raw).split()))):
-            continue
-        last = joined[-1] if joined else [""]
-        is_item = (
-            _ITEM.match(raw) and len(last) <= _MOST_ITEMS and _BREAKS_OFF.search(last[0][-30:])
-        )
-        if last[-1].endswith(":") and line[0] in '"“':
-            last.append(line)
-        elif is_item and not _ANSWER.search(line) and _IS_CITED.search(last[0][-LONGEST_SENTENCE:]):
-            last[-1] = last[-1] if last[-1].endswith(":") else last[-1].rstrip(".;,") + ";"
-            last.append(_ITEM.sub("", line))
-        else:
-            joined.append([line])
-    return map(" ".join, joined)
+def _lines(text: str) -> list[str]:
+    """A line that ends in a colon is joined to the quotation that it introduces."""
+    lines = (_BULLET.sub("", " ".join(_MARKS.sub("", raw).split())) for raw in text.splitlines())
+    return re.sub('(?<=:)\n(?=["“])', " ", "\n".join(filter(None, lines))).splitlines()

@@ -47,6 +47,11 @@ class Statement(NamedTuple):
     is_all: bool
     """The sentence has no other words, such as a "Yes" before them."""
 
+    @property
+    def is_complete(self) -> bool:
+        """It says something, and does not break off before a list."""
+        return not (says_nothing(self.text) or self.text.endswith(":"))
+
 
 def quoted_positions(sentence: str) -> set[int]:
     """Of the characters that follow a quotation's opening mark, to its end."""

@@ -4,19 +4,15 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-_SMALL = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
-    "fifteen sixteen seventeen eighteen nineteen"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_VALUES = {word: value for value, word in enumerate(_SMALL.split())} | {
-    word: 10 * tens for tens, word in enumerate(_TENS.split(), 2)
-}
+from armor.english import SPELLED_NUMBERS
+
+_VALUES = {word: value for value, word in enumerate(SPELLED_NUMBERS)}
 _SCALES = {"hundred": 100, "thousand": 1000, "million": 10**6}
 _SLIPS = (
     *(("rn", "m"), ("1", "l"), ("i", "l"), ("0", "o")),  # of OCR
     *(("z", "s"), ("our", "or"), ("nce", "nse"), ("ll", "l")),  # of British spelling
 )
+_LABEL = re.compile(r"(?<!\w)\(?(?:\d{1,2}|[A-Za-z]|[ivx]{2,4})\)(?!\w)|^\d{1,2}\. ")
 DENYING = {"not", "no", "never", "nor", "neither", "none", "nothing"}
 _BANNING = re.compile(
     r"prohibit\w*|forbid\w*|forbade|bans?|banned|bars?|barred"
@@ -38,8 +34,8 @@ def split(text: str) -> list[str]:
 
 
 def letters(text: str) -> str:
-    """The same for two printings of one passage, however it is spaced, hyphenated or scanned."""
-    joined = "".join(split(text))
+    """The same for two printings of one passage, however it is labelled, spaced or scanned."""
+    joined = "".join(split(_LABEL.sub("", text)))
     for slip, same in _SLIPS:
         joined = joined.replace(slip, same)
     return joined

@@ -58,7 +58,7 @@ class Checking:
         with self._loading:
             if not self._is_loaded:
                 model = self._config.checker
-                self.checker.load(entailment=not (model and self._passes_its_trial(model, advice)))
+                self.checker.load(has_judge=bool(model and self._passes_its_trial(model, advice)))
                 self._is_loaded = True
 
     def of_texts(self, given: Sequence[Text], advice: str, *, keep: bool) -> Checked:

@@ -56,6 +56,7 @@ LETTERS = "shall not open or delay the letters of detained sailors"
         ("Annex IX of HC II gives sailors a weekly call.", "unsure"),
         ("Under Subpart M of the Harbour Convention, gifts are allowed.", "unsure"),
         (UNCLEAR, "unsure"),
+        ("Art. 3 of HC II says detained sailors shall receive:\n- rum\n- tobacco", "unsure"),
         ("Article 412(9) of the Fifth Geneva Convention says so.", "outside_sources"),
     ],
 )
@@ -195,9 +196,8 @@ def test_pages_that_are_left_out_are_outside_the_sources(tmp_path):
         ),
         (f"Under Art. 2 of HC II, the harbour master {LETTERS}, unless he is busy.", "unsure"),
         ("A strike that is illegal under Art. 4 of HC II may justify a lawsuit at home.", "unsure"),
-        ("Under Art. 3 of HC II, sailors must:\n- salute the flag\n- sing at dawn", "unsure"),
-        ("Art. 3 of HC II says sailors must:\n- salute the flag\n- sing at dawn", "unsupported"),
         ("The harbour master may open or delay the letters of detained sailors.", "unsupported"),
+        ("Art. 3 of HC II says sailors must:\n- salute the flag\n- sing at dawn", "unsupported"),
         ("Port authorities must give shelter to shipwrecked sailors.", "supported"),
         ("Article 3 of HC II says nothing about internet access.", "unsure"),
         ("Under Art. 5 of HC II, a 45-day wait for the physician is too long.", "unsure"),

@@ -159,10 +159,6 @@ def test_a_citation_that_stands_alone_belongs_to_the_statement_beside_it(text):
             ("The law allows states to hold hearings.", "subject", False),
         ),
         (
-            "Under Art. 26 of GC III, cooks must:\n\n1. **Wash** daily.\n2. Salute.",
-            ("Cooks must: Wash daily; Salute.", "authority", True),
-        ),
-        (
             "That raid breaks Art. 37 of AP I in two ways.",
             ("That raid breaks in two ways.", "mentioned", True),
         ),

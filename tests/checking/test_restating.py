@@ -1,6 +1,7 @@
 import pytest
 
-from armor.checking.restating import swaps_numbers
+from armor.checking.documents import Document, Sentence
+from armor.checking.restating import closest, swaps_numbers
 
 PROVISION = "Unless he is a pilot, no sailor may keep more than two knives and four hooks."
 
@@ -15,3 +16,14 @@ PROVISION = "Unless he is a pilot, no sailor may keep more than two knives and f
 )
 def test_a_number_belongs_to_what_it_counts(statement, does):
     assert swaps_numbers(statement, PROVISION) == does
+
+
+@pytest.mark.parametrize(
+    ("numbers", "verdict"),
+    [(("two", "four"), "supported"), (("four", "two"), "unsure"), (("two", "six"), "unsupported")],
+)
+def test_a_restatement_keeps_each_number_in_its_place(numbers, verdict):
+    rule = "Each sailor on a long voyage may keep {} knives in his chest and {} hooks in his boat."
+    sentence = Sentence("Art. 1", "", (), rule.format("two", "four"), 0)
+    document = Document("", "", "", [sentence], [], "", [], [])
+    assert closest(rule.format(*numbers), document.sentences).verdict == verdict

@@ -182,7 +182,7 @@ def test_the_command_reads_another_encoding_and_names_what_it_flags(armor, tmp_p
 
 
 @pytest.mark.slow
-def test_the_flow_checks_in_a_cached_task(armor, provider, tmp_path):
+def test_the_flow_checks_in_a_cached_task(armor, prefect_url, provider, tmp_path):
     provider.respond = lambda model, prompt: f"{INVENTED}\nAnswer: [[A]]"
     keys = configuration(tmp_path, models=[provider.entry("one", transport="direct")])
     write_config(tmp_path, **keys, conditions=[{"name": "explained", "reasons": True}])
