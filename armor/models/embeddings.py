@@ -3,7 +3,7 @@
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -22,6 +22,7 @@ Vectors = NDArray[np.float32]
 T = TypeVar("T")
 
 _CHUNK = 128
+_BATCH = 16
 _VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json", "spiece.model", "tokenizer.model")
 
 
@@ -39,7 +40,7 @@ def embed(texts: Sequence[str], model: str, cache_folder: Path | None = None) ->
                 for start in range(0, len(missing), _CHUNK):
                     chunk = missing[start : start + _CHUNK]
                     encoded = encoder.encode(
-                        chunk, normalize_embeddings=True, show_progress_bar=False
+                        chunk, batch_size=_BATCH, normalize_embeddings=True, show_progress_bar=False
                     )
                     vectors.update(zip(chunk, np.asarray(encoded, np.float32), strict=True))
                     with database:
@@ -132,4 +133,24 @@ def _load(model: str) -> "SentenceTransformer":
     encoder: SentenceTransformer = load_local(
         SentenceTransformer, model, "embedding", "dedup.model"
     )
+    _use_avx512_on_amd(encoder)
     return encoder
+
+
+def _use_avx512_on_amd(model: "torch.nn.Module") -> None:
+    """Torch multiplies with MKL, which leaves it unused there. oneDNN is up to twice as fast."""
+    import torch
+
+    has = torch.cpu.get_capabilities()
+    if not (
+        has.get("avx512_f") and "AMD" in has["cpu_name"] and torch.backends.mkldnn.is_available()
+    ):
+        return
+
+    def forward(weights: list[torch.Tensor], values: torch.Tensor) -> torch.Tensor:
+        return torch.nn.functional.linear(values.to_mkldnn(), *weights).to_dense()
+
+    for layer in model.modules():
+        if type(layer) is torch.nn.Linear and layer.weight.type() == "torch.FloatTensor":
+            weights = [each.detach().to_mkldnn() for each in layer.parameters()]
+            layer.forward = partial(forward, weights)  # type: ignore[method-assign]

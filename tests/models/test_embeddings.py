@@ -33,6 +33,16 @@ def test_a_cached_model_is_loaded_without_a_word_to_the_hub(monkeypatch):
     assert embed(["a stem"], DEFAULT_EMBEDDING_MODEL).shape == (1, 384)
 
 
+@pytest.mark.slow
+def test_the_vectors_are_the_library_s_own_on_any_processor():
+    from sentence_transformers import SentenceTransformer
+
+    texts = ["A guard shall count the blankets in every store before winter.", "No."]
+    plain = embeddings.cached_first(SentenceTransformer, DEFAULT_EMBEDDING_MODEL)
+    expected = plain.encode(texts, normalize_embeddings=True)
+    assert embed(texts, DEFAULT_EMBEDDING_MODEL) == pytest.approx(expected, abs=1e-6)
+
+
 def test_a_model_whose_vocabulary_has_not_come_is_not_taken_for_cached(tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     snapshot = tmp_path / "models--some--model" / "snapshots" / "main"
