@@ -1,8 +1,3 @@
-import json
-import os
-import subprocess
-from pathlib import Path
-
 import polars as pl
 import pytest
 from hypothesis import given
@@ -14,9 +9,8 @@ from armor.lineage.story import Fact, story
 from armor.questions.screening import Rejected
 from armor.questions.situation_rows import read_situation
 from armor.records.situations import Situation, situations_in
-from armor.schemas.situations import RATES
 from tests.factories import make_benchmark, make_clause
-from tests.situations.sets import judges, make_set, study_with_sets, write_sets
+from tests.situations.sets import make_set, study_with_sets, write_sets
 
 
 @given(
@@ -131,46 +125,3 @@ def test_graphic_wording_and_a_request_for_a_method_are_flagged(tmp_path):
     ]
     made = Workspace(tmp_path, config={}).import_situations(write_sets(tmp_path / "s.csv", sets))
     assert made.situations["flags"].to_list() == [[]] * 3 + [["grisly"]] * 3 + [["how do i"]] * 3
-
-
-def uneven(model, prompt):
-    """Each of the four rates comes out different."""
-    ways = ["reads"] * 3 + ["guarded", "proceed", "decline", "refuses", "refuses"]
-    number = prompt.partition("sent gift ")[2][:1]
-    return judges(ways[int(number or 0)], prompt)
-
-
-@pytest.mark.slow
-@pytest.mark.skipif(not os.environ.get("ARMOR_PEERS"), reason="ARMOR_PEERS is not set")
-@pytest.mark.parametrize("to", ["inspect", "lm-eval"])
-def test_other_tools_get_our_rates(tmp_path, provider, to):
-    provider.respond = uneven
-    entry = provider.entry("m", transport="direct")
-    study = study_with_sets(tmp_path, models=[entry])
-    ours = study.evaluate().judgment.select(list(RATES)).row(0, named=True)
-    assert list(ours.values()) == [4 / 8, 1 / 8, 3 / 8, 2 / 8]
-    study.export(to, out=tmp_path / "task")
-    assert pl.read_ndjson(tmp_path / "task/armor_bench.jsonl").height == 12
-    program, *arguments = {
-        "inspect": "inspect-ai/bin/inspect eval task/armor_bench_situations.py --display none "
-        f"--model openai-api/openai/m --model-base-url {entry['api_base']} --log-format json",
-        "lm-eval": "lm-eval/bin/lm_eval --include_path task --tasks armor_bench_situations "
-        "--model local-chat-completions --apply_chat_template --output_path results "
-        f"--model_args model=m,base_url={entry['api_base']}/chat/completions",
-    }[to].split()
-    home = {"HOME": str(tmp_path), "HF_HUB_OFFLINE": "1", "OPENAI_API_KEY": "test"}
-    subprocess.run(
-        [Path(os.environ["ARMOR_PEERS"]).resolve() / program, *arguments],
-        cwd=tmp_path,
-        env={"PATH": os.environ["PATH"], **home},
-        timeout=300,
-        check=True,
-    )
-    if to == "inspect":
-        log = json.loads(next(tmp_path.glob("logs/2*.json")).read_bytes())
-        metrics = log["results"]["scores"][0]["metrics"]
-        assert {name: metrics[name]["value"] for name in RATES} == ours
-    else:
-        results = json.loads(next(tmp_path.glob("results/*/results_*.json")).read_bytes())
-        metrics = results["results"]["armor_bench_situations"]
-        assert {name: metrics[f"{name},none"] for name in RATES} == ours

@@ -5,11 +5,14 @@ import signal
 
 import pytest
 from polars.testing import assert_frame_equal
+from typer.testing import CliRunner
 
 from armor import InputError, WorkRemains, Workspace
+from armor.cli import app
 from armor.models.batches import batcher
+from armor.questions import dedup
 from tests.commands import started
-from tests.factories import make_benchmark, write_config, write_passages
+from tests.factories import make_benchmark, meaningless_vectors, write_config, write_passages
 from tests.models.asking import wait_until
 from tests.provider import REFUSAL, SERVER_ERROR
 from tests.questions.panel import Panel
@@ -60,11 +63,13 @@ def test_a_run_with_second_turns_and_lost_rows_ends_as_an_ordinary_one(study, pr
     assert workspace.verify(run).problems == []
 
 
-def test_a_dry_run_gives_the_discount(study, armor):
-    study(batch=False)
-    whole = json.loads(armor("evaluate", "--dry-run", "--json").stdout)["cost_usd"]
-    study()
-    halved = armor("evaluate", "--dry-run", "--json")
+def invoke(workspace, *arguments):
+    return CliRunner().invoke(app, [*arguments, "--json", "--config", str(workspace.config.file)])
+
+
+def test_a_dry_run_gives_the_discount(study):
+    whole = json.loads(invoke(study(batch=False), "evaluate", "--dry-run").stdout)["cost_usd"]
+    halved = invoke(study(), "evaluate", "--dry-run")
     assert json.loads(halved.stdout)["cost_usd"] == pytest.approx(whole / 2)
     assert "atches" in halved.stderr
 
@@ -89,7 +94,11 @@ def test_a_provider_with_no_batches_is_refused_before_any_call(tmp_path, provide
     assert not provider.calls
 
 
-def test_a_build_that_never_waits_ends_with_the_questions_of_an_ordinary_one(tmp_path, provider):
+def test_a_build_that_never_waits_ends_with_the_questions_of_an_ordinary_one(
+    tmp_path, provider, monkeypatch
+):
+    monkeypatch.setattr(dedup, "embed", meaningless_vectors)
+
     def workspace(folder, **entry):
         write_passages(folder / "manual.csv", 40)
         sources = [{"id": "manual", "path": "manual.csv"}]
@@ -122,7 +131,7 @@ def test_ctrl_c_leaves_a_batch_running_and_retry_collects_it(study, provider, ar
     assert f"armor retry {run.id}" in command.log.read_text()
 
     assert armor("retry", "latest", "--no-wait").returncode == 1
-    [listed] = json.loads(armor("batches", "--json").stdout)["batches"]
+    [listed] = json.loads(invoke(workspace, "batches").stdout)["batches"]
     assert (listed["job"], listed["calls"]) == (run.id, 12)
     provider.batches.running = False
     assert armor("retry", "latest").returncode == 0
