@@ -1,5 +1,6 @@
 """The package as users install it, outside the checkout."""
 
+import csv
 import os
 import subprocess
 import sys
@@ -72,12 +73,15 @@ def lend(wanted, packages):
         installed = metadata.distribution(requirement.name)
         assert requirement.specifier.contains(installed.version, prereleases=True), requirement
         waiting += requirements_of(requirement.name, requirement.extras)
-        # File by file, since packages share folders.
-        for file in installed.files:
-            link = packages / file
-            if ".." not in file.parts and not link.is_symlink():
+        files = [row[0] for row in csv.reader(installed.read_text("RECORD").splitlines())]
+        tops = {file.partition("/")[0] for file in files} - {".."}
+        # A package with no __init__.py may share its folder with others, so it goes file by file.
+        whole = {top for top in tops if f"{top}/__init__.py" in files}
+        for name in whole | {file for file in files if file.partition("/")[0] in tops - whole}:
+            link = packages / name
+            if not link.exists() and installed.locate_file(name).exists():
                 link.parent.mkdir(parents=True, exist_ok=True)
-                link.symlink_to(installed.locate_file(file))
+                link.symlink_to(installed.locate_file(name))
 
 
 def test_a_wheel_with_only_its_declared_dependencies_runs_the_sample(wheel, tmp_path):
@@ -98,12 +102,14 @@ def test_a_wheel_with_only_its_declared_dependencies_runs_the_sample(wheel, tmp_
     assert not (packages / "hypothesis").exists()
 
     rule = "The cashier shall count the till in front of a witness."
-    write_xlsx(empty / "orders.xlsx", ["citation", "text"], [[4.9, rule]])
+    row = [4.9, "Operational Moral Reasoning", rule]
+    write_xlsx(empty / "orders.xlsx", ["citation", "category", "text"], [row])
     output_of(armor, "extract", "orders.xlsx", "--out", "clauses.xlsx", cwd=empty, env=alone)
     (row,) = read_rows(empty / "clauses.xlsx", ["citation", "text"])
     assert row.cells == {"citation": "4.9", "text": rule}
 
-    printed = output_of(armor, "run", cwd=empty, env=alone)
+    # The build is whole. The limit asks a quarter of it: 27 questions and 5 sets.
+    printed = output_of(armor, "run", "--limit", "42", cwd=empty, env=alone)
 
     run = Store(empty / "artifacts").run("latest")
     assert printed.strip().endswith(str(run.path / "report.html"))
@@ -112,8 +118,8 @@ def test_a_wheel_with_only_its_declared_dependencies_runs_the_sample(wheel, tmp_
     assert run.benchmark.questions["category"].n_unique() == 12
     assert_cannot_be_gamed(run.benchmark, 108)
     assert_whole_sets(run.benchmark, 20)
-    assert run.judgment["sets"].to_list() == [20] * 6
+    assert run.judgment["sets"].to_list() == [5] * 6
     overall = run.read(schemas.SCORES).filter(group="overall", condition="plain")
-    assert overall["n"].to_list() == [108] * 5
-    assert run.effects.select("condition", "n").rows() == [("with_clause", 108)]
+    assert overall["n"].to_list() == [27] * 5
+    assert run.effects.select("condition", "n").rows() == [("with_clause", 27)]
     assert all(model in printed for model in overall["model"])

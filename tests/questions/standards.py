@@ -10,9 +10,12 @@ from armor.storage.store import Store
 
 
 def assert_cannot_be_gamed(benchmark, size):
+    assert list(Counter(benchmark.knowledge["writer"]).values()) == [size // 3] * 3
+    assert_gives_nothing_away(benchmark)
+
+
+def assert_gives_nothing_away(benchmark):
     questions = benchmark.knowledge
-    assert questions.height == size
-    assert list(Counter(questions["writer"]).values()) == [size // 3] * 3
     for part in [questions, *questions.partition_by("category")]:
         counts = [part.filter(answer=letter).height for letter in "ABC"]
         assert max(counts) - min(counts) <= 1
@@ -21,7 +24,7 @@ def assert_cannot_be_gamed(benchmark, size):
     keys = ["ABC".index(letter) for letter in questions["answer"]]
     for extreme in (np.max, np.min):
         chosen = lengths == extreme(lengths, axis=1, keepdims=True)
-        assert (chosen[range(size), keys] / chosen.sum(axis=1)).mean() <= 0.4
+        assert (chosen[range(len(keys)), keys] / chosen.sum(axis=1)).mean() <= 0.4
 
     cache = Store(benchmark.path.parents[1]).cache
     vectors = embed(questions["question"].to_list(), DEFAULT_EMBEDDING_MODEL, cache)
