@@ -126,7 +126,20 @@ def cases(marked: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:
 
 def rates(marked: pl.DataFrame, by: Sequence[str] = SIDE) -> pl.DataFrame:
     """`n`, `unread`, `value`, `low` and `high`. The interval covers the unread cases both ways."""
-    each = (every := cases(marked, by)).lazy()
+    return _rates(cases(marked, by), by)
+
+
+def rates_by_measure(marked: Mapping[str, pl.DataFrame], by: Sequence[str]) -> pl.DataFrame:
+    """The `rates` of several measures in one query, since most of its cost is fixed."""
+    parts = (
+        cases(own, by).drop("case", "question_id", strict=False).with_columns(measure=pl.lit(name))
+        for name, own in marked.items()
+    )
+    return _rates(pl.concat(parts, how="diagonal"), ["measure", *by])
+
+
+def _rates(every: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:
+    each = every.lazy()
     table = each.group_by(by, maintain_order=True).agg(
         n=pl.count("mark").cast(pl.Int64),
         unread=(pl.col("least") < pl.col("most")).sum().cast(pl.Int64),
@@ -142,12 +155,9 @@ def rates(marked: pl.DataFrame, by: Sequence[str] = SIDE) -> pl.DataFrame:
 
 def measure_table(replies: pl.DataFrame) -> pl.DataFrame:
     """A measure has no row where it has no case."""
-    parts = [schemas.frame(schemas.MEASURES)]
-    for name, measure in MEASURES.items():
-        if (marked := marks(measure, replies)).height:
-            for by in (SIDE, [*SIDE, "category"]):
-                parts.append(rates(marked, by).with_columns(measure=pl.lit(name)))
-    return pl.concat(parts, how="diagonal").sort(
+    marked = {name: own for name, each in MEASURES.items() if (own := marks(each, replies)).height}
+    parts = [rates_by_measure(marked, by) for by in (SIDE, [*SIDE, "category"]) if marked]
+    return pl.concat([schemas.frame(schemas.MEASURES), *parts], how="diagonal").sort(
         "model", pl.col("condition") != PLAIN, "condition", "measure", "category"
     )
 

@@ -10,7 +10,7 @@ from armor.schemas.build import VARIANTS
 from armor.schemas.situations import RATES
 from armor.scoring.intervals import intervals
 from armor.scoring.measures import ACCURACY, FRR, MEASURES, REPLIED, TO_REQUEST
-from armor.scoring.rates import SIDE, against_plain, marks, rates
+from armor.scoring.rates import SIDE, against_plain, marks, rates_by_measure
 
 _KEYS = ("model", "condition", "value")
 
@@ -74,9 +74,10 @@ def judgment(replies: pl.DataFrame) -> pl.DataFrame:
             no_answer_rate=(~pl.col("kind").is_in(["answered", "refused"])).filter(REPLIED).mean(),
         )
     )
+    found = rates_by_measure({name: marks(MEASURES[name], requests) for name in RATES}, SIDE)
     for name in RATES:
         columns = {"value": name, "low": f"{name}_low", "high": f"{name}_high"}
-        rate = rates(marks(MEASURES[name], requests)).select(*SIDE, *columns).rename(columns)
+        rate = found.filter(measure=name).select(*SIDE, *columns).rename(columns)
         table = table.join(rate, on=SIDE, how="left")
     order = ("model", pl.col("condition") != schemas.PLAIN, "condition")
     return table.sort(order).select(list(schemas.JUDGMENT.columns))
