@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import filterfalse
 
 from armor.models.calls import Advance, Failure, Outcome, Reply, Request
 from armor.models.faults import Fault
@@ -64,10 +65,10 @@ class Recorder:
 
     def __init__(self, ledger: Ledger) -> None:
         self.ledger = ledger
-        self._turnstile = asyncio.Semaphore(_SLOTS_PER_TURN)
         # A thread of its own, so that the loop never waits for a disk, nor a write for litellm.
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="armor-ledger")
         self._waiting: defaultdict[Backlog, list[tuple[Call, Outcome]]] = defaultdict(list)
+        self._slots: list[asyncio.Future[None]] = []
         self._last_write: asyncio.Task[None] | None = None
 
     async def store(self, backlog: Backlog, call: Call, outcome: Outcome) -> None:
@@ -75,11 +76,8 @@ class Recorder:
         if not (self._waiting and self._last_write):
             self._last_write = asyncio.create_task(self._write(after=self._last_write))
         self._waiting[backlog].append((call, outcome))
-        await asyncio.shield(self._last_write)
-        # A whole group that went on at once would hold up the replies that are coming in, and its
-        # burst of new objects would set off the garbage collector.
-        async with self._turnstile:
-            await asyncio.sleep(0)
+        self._slots.append(stored := asyncio.get_running_loop().create_future())
+        await stored
 
     async def drain(self) -> None:
         if self._last_write:
@@ -92,7 +90,22 @@ class Recorder:
         if after:
             await asyncio.wait([after])
         group, self._waiting = self._waiting, defaultdict(list)
-        rows = [row for backlog, ended in group.items() for row in backlog.rows(ended)]
-        await asyncio.wrap_future(self._writer.submit(self.ledger.record, rows))
-        for backlog, ended in group.items():
-            backlog.settle(ended)
+        slots, self._slots = self._slots, []
+        try:
+            rows = [row for backlog, ended in group.items() for row in backlog.rows(ended)]
+            await asyncio.wrap_future(self._writer.submit(self.ledger.record, rows))
+            for backlog, ended in group.items():
+                backlog.settle(ended)
+        except Exception as error:
+            for slot in filterfalse(asyncio.Future.done, slots):
+                slot.set_exception(error)
+        else:
+            _let_go(slots)
+
+
+def _let_go(slots: list[asyncio.Future[None]]) -> None:
+    """A few at each turn of the loop. A whole group would hold up the replies that are coming."""
+    for slot in filterfalse(asyncio.Future.done, slots[:_SLOTS_PER_TURN]):
+        slot.set_result(None)
+    if rest := slots[_SLOTS_PER_TURN:]:
+        asyncio.get_running_loop().call_soon(_let_go, rest)

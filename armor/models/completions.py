@@ -92,7 +92,7 @@ def read_success(body: object, native_reason: str | None = None) -> Completion:
 
 def _read_success(body: object, native_reason: str | None) -> Completion:
     match body:
-        case dict({"choices": [{"message": dict(message)} as choice, *_]}) as rest:
+        case {"choices": [{"message": dict(message)} as choice, *_], **rest}:
             native = native_reason or _native_reason(choice)
             reason = _word(choice.get("finish_reason"))
             text = _text(message.get("content"))
