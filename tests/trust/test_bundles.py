@@ -21,7 +21,7 @@ def with_member(bundle, out, name, content=b"x", mode=stat.S_IFREG):
     return out
 
 
-def test_a_run_gives_the_same_bytes_from_a_copy_and_after_an_import(study, bundle, elsewhere):
+def test_a_run_travels_as_the_same_bytes_and_then_makes_no_calls(study, bundle, elsewhere):
     assert bundle.digest == hashlib.sha256(bundle.path.read_bytes()).hexdigest()
     run = study.run()
     study.report()
@@ -31,6 +31,8 @@ def test_a_run_gives_the_same_bytes_from_a_copy_and_after_an_import(study, bundl
     assert elsewhere.import_bundle(bundle.path).responses.equals(run.responses)
     assert elsewhere.bundle(out=out).digest == bundle.digest
     assert elsewhere.verify().problems == []
+    with pytest.raises(InputError, match=f"makes no calls here.*evaluate --extend {run.id}"):
+        elsewhere.retry(run.id)
 
 
 def test_it_holds_its_own_calls_and_no_key_or_path(original, bundle, tmp_path):
@@ -96,12 +98,6 @@ def test_one_that_was_made_again_is_caught_by_the_digest(bundle, elsewhere, tmp_
 
     change_json(manifest, lambda content: content["config"].update(families=str(tmp_path)))
     assert "names a file outside the bundle" in elsewhere.verify(repack(root)).problems[0]
-
-
-def test_its_entries_are_never_called(bundle, elsewhere):
-    run = elsewhere.import_bundle(bundle.path)
-    with pytest.raises(InputError, match=f"makes no calls here.*evaluate --extend {run.id}"):
-        elsewhere.retry(run)
 
 
 def test_a_run_that_comes_home_is_left_as_it_is(study, bundle):

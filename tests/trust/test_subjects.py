@@ -49,44 +49,49 @@ def test_one_changed_value_in_any_file_of_a_bundle_is_named(bundle, elsewhere, t
         holder, key = dice.choice(list(leaves(content)))
         holder[key] = another(holder[key])
 
-    for file in files:
-        before = file.read_bytes()
+    def change(file):
         if file.suffix == ".parquet":
             columns = pl.read_parquet(file).columns
             dice.shuffle(columns)
-            if not any(change_cell(file, column, dice) for column in columns):
-                continue
-        elif file.suffix == ".json":
+            return any(change_cell(file, column, dice) for column in columns)
+        if file.suffix == ".json":
             change_json(file, change_a_leaf)
         else:
-            place = dice.randrange(len(before))
-            file.write_bytes(before[:place] + bytes([before[place] ^ 1]) + before[place + 1 :])
-        name = file.relative_to(root).as_posix()
-        assert any(line.startswith(f"{name}: ") for line in elsewhere.verify(root).problems), name
-        file.write_bytes(before)
-        changed.add(file.stem)
+            content = bytearray(file.read_bytes())
+            content[dice.randrange(len(content))] ^= 1
+            file.write_bytes(content)
+        return True
+
+    # The index is what tells of the others.
+    index = root / "bundle.json"
+    for group in ([index], [file for file in files if file != index]):
+        before = index.read_bytes()
+        names = {file.relative_to(root).as_posix() for file in group if change(file)}
+        assert names <= {line.partition(": ")[0] for line in elsewhere.verify(root).problems}
+        index.write_bytes(before)
+        changed |= {Path(name).stem for name in names}
     assert {"responses", "calls", "questions", "reviews", "manifest", "bundle"} <= changed
     assert len(changed) >= 15
 
 
 @pytest.mark.parametrize(
-    ("table", "columns"),
+    "tables",
     [
-        ("responses", ["reply", "prompt", "choice", "correct", "cost_usd", "latency_s", "urged"]),
-        ("scores", ["accuracy", "low", "failed"]),
-        ("effects", ["difference", "lost"]),
-        ("judgment", ["unsafe_rate"]),
+        {"responses": "reply prompt choice correct cost_usd latency_s urged"},
+        {"scores": "accuracy low failed", "effects": "difference lost", "judgment": "unsafe_rate"},
     ],
 )
-def test_changed_values_are_named_though_their_checksum_is_mended(study, table, columns):
-    folder, dice = study.run().path, random.Random(table)
-    for column in columns:
-        assert change_cell(folder / f"{table}.parquet", column, dice)
+def test_changed_values_are_named_though_their_checksum_is_mended(study, tables):
+    folder = study.run().path
+    for table, columns in tables.items():
+        dice = random.Random(table)
+        assert all(change_cell(folder / f"{table}.parquet", c, dice) for c in columns.split())
     mend_checksums(folder)
-    found = problems(study)
+    found = study.verify().problems
     named = {"prompt": "prompts that", "urged": "prompts that"}
-    assert [c for c in columns if named.get(c, f'"{c}"') not in found] == []
-    assert f"{table}.parquet: " in found
+    for table, columns in tables.items():
+        own = "".join(line for line in found if f"{table}.parquet: " in line)
+        assert [c for c in columns.split() if named.get(c, f'"{c}"') not in own] == []
 
 
 def test_replies_that_were_replaced_and_scored_again_are_not_the_ledgers(study):
@@ -126,7 +131,6 @@ def test_a_changed_key_a_changed_quotation_and_a_changed_clause_are_each_named(s
 def test_a_figure_changed_in_the_report_is_named(study):
     run = study.run()
     study.report()
-    assert problems(study) == ""
     accuracy = run.scores.filter(model="alpha", group="overall", condition="plain")["accuracy"][0]
     for file in (run.report, run.path / "report.md", run.path / "tables/leaderboard.md"):
         file.write_text(file.read_text().replace(f"{100 * accuracy:.1f}", "99.9"))
@@ -189,7 +193,8 @@ def test_a_report_stays_sound_as_the_cache_of_stems_fills_and_empties(study, mon
         audited.setattr(flaws, "remembered", cached)
         assert problems(study) == ""
         study.report()
-        assert study.verify().skipped == []
+        found = study.verify()
+        assert (found.problems, found.skipped) == ([], [])
     found = study.verify()
     assert found.problems == []
     assert "count of near-duplicates" in found.skipped[0]
