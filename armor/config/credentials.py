@@ -26,16 +26,41 @@ _USER_PART = re.compile(r"(?<=://)[^/?]*(?=@)")
 _QUERY_ITEM = re.compile(r"(?<=[?&])(?!api-version=)([^=&]*=(?!=|$))?([^&]+)")
 # Some keys, such as gsk_... and hf_..., would pass for the name of a variable.
 _KEY_LIKE = re.compile(r"\W|(?=[^_]*[0-9])[^_]{16}|(?=.*[a-z])(?=.*[A-Z])[^_]{16}|[a-z].*[0-9]{4}")
-_PATH = re.compile(r"(://[^/]*)(/.*)")
-_KEY_IN_PATH = re.compile(rf"{HIDDEN.pattern}|(?=.*[0-9]|.*[a-z].*[A-Z].*[A-Z])[^$]{{16,}}")
-_API_VERSION = re.compile(r"v[0-9]((alpha|beta)[0-9]?)?")
+_PATH = re.compile(r"^((?:[^/]*//)?+[^/?]*)(/[^?]*)")
+_HOST = re.compile(r"(?<=://)[^/]*")
+LONG_KEY = re.compile(r"(?=.*[0-9]|.*[a-z].*[A-Z].*[A-Z])[^$\s]{16,}")
+# The only texts that are stored as they are. What these lists lack is hidden, and not leaked.
+_PROTOCOL_STEP = re.compile(r"v[0-9]((alpha|beta)[0-9]?)?|api|openai|deployments|chat|completions")
+_SETTING = re.compile(
+    r"(reasoning_)?effort|verbosity|thinking_?[lL]evel|service_tier|api_version|stop|model|role"
+    r"|type|tool_choice|category|threshold"
+)
 _RANDOM = re.compile(r"(?=.+[0-9A-Z_-])\S{12,}")
 
 Change = Callable[[str], str]
 
 
+def change_texts(entry: Mapping[str, Any], change: Change) -> dict[str, Any]:
+    """An entry's keys, with its credentials changed, and each text that could be one."""
+
+    def in_json(value: Any, name: str) -> Any:
+        match value:
+            case dict():
+                return {key: in_json(item, key) for key, item in value.items()}
+            case list():
+                return [in_json(item, name) for item in value]
+            case str() if not (_PLACE.fullmatch(value) or _SETTING.fullmatch(name)):
+                return change(value)
+        return value
+
+    keys = {k: in_json(v, k) if k in ("params", "request") else v for k, v in entry.items()}
+    if isinstance(address := keys.get("api_base"), str):
+        keys["api_base"] = _in_path(address, change)
+    return change_secrets(keys, change)
+
+
 def change_secrets(entry: Mapping[str, Any], change: Change) -> dict[str, Any]:
-    """An entry's keys, with each value that may be a credential changed."""
+    """An entry's keys, with each value changed that its name or place marks as a credential."""
     keys = dict(entry)
     for name in keys.keys() & {"params", "request"}:
         keys[name] = _in_json(keys[name], change, secret=False)
@@ -63,18 +88,15 @@ def hide(value: str) -> str:
 
 
 def hide_path(address: str, api_base: str | None) -> str:
-    """An address as it was reached, without the steps of its path that may be credentials.
+    """An address as it was reached, less its path, and its host if a variable supplied that."""
+    host = _HOST.search(address)
+    if host and api_base and VARIABLE.search(api_base) and host[0] not in api_base:
+        address = hide_host(address)
+    return _in_path(address, hide)
 
-    Those are the ones that look like a key, and all that a variable of `api_base` has supplied.
-    """
-    given = (api_base or "").partition("?")[0]
-    written = given.split("/") if VARIABLE.search(given) else address.split("/")
 
-    def stored(step: str) -> str:
-        is_plain = step in written and not _KEY_IN_PATH.fullmatch(step)
-        return step if is_plain or _API_VERSION.fullmatch(step) else hide(step)
-
-    return _in_path(address, stored)
+def hide_host(address: str) -> str:
+    return _HOST.sub(lambda host: hide(host[0]), address, count=1)
 
 
 def hide_in_config(value: Any) -> Any:
@@ -84,7 +106,7 @@ def hide_in_config(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     if value.keys() >= {"name", "model"}:
-        return change_secrets(value, hide)
+        return change_texts(value, hide)
     return {key: hide_in_config(item) for key, item in value.items()}
 
 
@@ -133,9 +155,12 @@ def _is_secret(key: str, value: object) -> bool:
 def _in_address(address: str, change: Change) -> str:
     server, mark, query = address.partition("?")
     server = _USER_PART.sub(lambda user: change(user[0]), server, count=1)
-    server = _in_path(server, lambda step: change(step) if _KEY_IN_PATH.fullmatch(step) else step)
+    server = _in_path(server, lambda step: change(step) if LONG_KEY.fullmatch(step) else step)
     return server + _QUERY_ITEM.sub(lambda item: (item[1] or "") + change(item[2]), mark + query)
 
 
 def _in_path(address: str, change: Change) -> str:
-    return _PATH.sub(lambda parts: parts[1] + "/".join(map(change, parts[2].split("/"))), address)
+    def steps(path: str) -> str:
+        return "/".join(s if _PROTOCOL_STEP.fullmatch(s) else change(s) for s in path.split("/"))
+
+    return _PATH.sub(lambda parts: parts[1] + steps(parts[2]), address)

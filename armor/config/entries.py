@@ -1,6 +1,7 @@
 """The entries of a configuration's lists: sources and models."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -122,15 +123,13 @@ class ModelEntry(ConfigSection):
 
     @property
     def secrets(self) -> list[str]:
-        """The values in it that may be credentials."""
-        found: list[str] = []
+        """The values that are credentials by their name or place."""
+        return _visited(self.with_secrets)
 
-        def note(value: str) -> str:
-            found.append(value)
-            return value
-
-        self.with_secrets(note)
-        return found
+    @property
+    def texts(self) -> list[str]:
+        """All the values that are not stored, since any of them could be one."""
+        return _visited(self.with_texts)
 
     @property
     def variables(self) -> list[str]:
@@ -152,9 +151,12 @@ class ModelEntry(ConfigSection):
     def with_secrets(self, change: credentials.Change) -> Self:
         return self.model_copy(update=credentials.change_secrets(vars(self), change))
 
+    def with_texts(self, change: credentials.Change) -> Self:
+        return self.model_copy(update=credentials.change_texts(vars(self), change))
+
     def hidden(self) -> Self:
         """As it may be stored."""
-        return self.with_secrets(credentials.hide)
+        return self.with_texts(credentials.hide)
 
     def expanded(self) -> Self:
         """As it is sent, with the values of its variables."""
@@ -166,7 +168,7 @@ class ModelEntry(ConfigSection):
 
     @model_serializer(mode="wrap")
     def _hide_secrets(self, dump: SerializerFunctionWrapHandler) -> Any:
-        return credentials.change_secrets(dump(self), credentials.hide)
+        return credentials.change_texts(dump(self), credentials.hide)
 
     @model_validator(mode="after")
     def _allow_time_for_the_longest_reply(self) -> Self:
@@ -224,6 +226,17 @@ class ModelEntry(ConfigSection):
                 )
             return _with_numbers(params)
         return params
+
+
+def _visited(walk: Callable[[credentials.Change], object]) -> list[str]:
+    found: list[str] = []
+
+    def note(value: str) -> str:
+        found.append(value)
+        return value
+
+    walk(note)
+    return found
 
 
 def is_address(text: str) -> bool:

@@ -133,23 +133,25 @@ def plan_retry(config: Config, run: Run) -> Plan:
     unheard = {entry.name: entry for entry in config.models if entry.name not in replying}
     manifest.models = [unheard.get(model.name, model) for model in manifest.models]
     plan = Plan(run.benchmark, manifest, sheet, replies)
-    as_begun = {name: known.address for name, known in identities(run, config).items()}
+    as_begun = identities(run, config)
     for model in plan.models_to_call:
-        if model.name in replying and has_been_replaced(model, as_begun[model.name], config.models):
+        before, now = as_begun[model.name], Identity.of(model)
+        if model.name in replying and has_been_replaced(model, before.address, config.models):
             raise InputError(
                 f'{run.path}: the file or the version of "{model.name}" is not the one that gave '
                 "its replies, and one run does not mix two. Put it back, or ask it anew and keep "
                 f"the other models' replies: {config.command('evaluate', '--extend', run.id)}"
             )
-        before, now = as_begun[model.name], Identity.of(model).address
-        if model.name in replying and before != now and not unset_variables(model):
+        if model.name in replying and before.place != now.place and not unset_variables(model):
             raise InputError(
-                f'{run.path}: the replies of "{model.name}" came from {before or "its provider"}, '
-                f"it would now be asked at {now or 'its provider'}, and one run does not mix two. "
+                f'{run.path}: the replies of "{model.name}" came from '
+                f"{before.address or 'its provider'}, it would now be asked at "
+                f"{now.address or 'its provider'}, and one run does not mix two. "
                 "Put the address back, or ask it anew and keep the other models' replies: "
                 f"{config.command('evaluate', '--extend', run.id)}"
             )
-    manifest.addresses = as_begun | _addresses(plan.models_to_call)
+    manifest.addresses = {name: known.address for name, known in as_begun.items()}
+    manifest.addresses |= _addresses(plan.models_to_call)
     return plan
 
 

@@ -102,13 +102,13 @@ def _faults(model: ModelEntry, config: Config, keys: bool) -> Iterator[str]:
         yield "batch: an address with a query takes no batches. Remove one of the two."
     if fault := _id_fault(model, config):
         yield f"model: {fault}"
+    elif any(map(HIDDEN.fullmatch, model.texts)):
+        yield (
+            f'params: the texts in the entry of "{model.name}" may be credentials, and are not '
+            "stored with a run. Put its entry back in the configuration, as it was."
+        )
     elif model.provider not in IN_PROCESS:
-        if any(map(HIDDEN.fullmatch, model.secrets)):
-            yield (
-                f'params: the headers and credentials of "{model.name}" are not stored with a run. '
-                "Put its entry back in the configuration, as it was."
-            )
-        elif keys:
+        if keys:
             yield from _key_faults(model)
         yield from (_system_faults if model.provider in OWN_SYSTEMS else _request_faults)(model)
         yield from _account_faults(model, config)

@@ -3,11 +3,11 @@
 import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from armor.config import ModelEntry
-from armor.config.credentials import hide, hide_path
+from armor.config.credentials import hide, hide_host, hide_path
 from armor.ids import digest
 from armor.models.calls import Job, Purpose, Request, response_format
 from armor.models.providers import address
@@ -18,8 +18,10 @@ class Identity:
     """All that decides a reply. The name, transport, time-out, concurrency and price do not."""
 
     model: str
-    address: str | None
+    address: str | None = field(compare=False)
     """None: the provider's own. For a function, its file's checksum."""
+    place: str | None
+    """The same for one address, whether it is written out or comes from a variable."""
     params: str
     system: str
     """`version`, `request` and `reply`."""
@@ -36,7 +38,7 @@ class Identity:
         server = server and hide_path(server, model.api_base)
         model = model.hidden()
         params, system = (json.dumps(v, sort_keys=True) for v in (model.params, _system(model)))
-        return cls(model.model, server, params, system)
+        return cls(model.model, server, server and hide_host(server), params, system)
 
 
 @dataclass(frozen=True)
@@ -85,13 +87,13 @@ def mended(begun: ModelEntry, present: Sequence[ModelEntry]) -> ModelEntry:
     """
 
     def essence(model: ModelEntry) -> Identity:
-        return Identity.at(model.with_secrets(lambda _: ""), None)
+        return Identity.at(model.hidden().with_secrets(lambda _: ""), None)
 
     for entry in present:
         if entry.name == begun.name and essence(entry) == essence(begun):
             return entry
-    known = {hide(secret): secret for entry in present for secret in entry.expanded().secrets}
-    return begun.with_secrets(lambda value: known.get(value, value))
+    known = {hide(text): text for entry in present for text in entry.texts + entry.expanded().texts}
+    return begun.with_texts(lambda value: known.get(value, value))
 
 
 def has_been_replaced(begun: ModelEntry, at: str | None, present: Sequence[ModelEntry]) -> bool:

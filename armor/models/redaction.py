@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 from yarl import URL
 
 from armor.config import ModelEntry
-from armor.config.credentials import hide_path, looks_random
+from armor.config.credentials import LONG_KEY, hide_path, looks_random
 from armor.models.completions import Completion, storable
 from armor.models.faults import Cause, Fault
 from armor.models.providers import address, api_key, basic_login, key_variable
@@ -33,6 +33,7 @@ class Redaction:
         self._model = model
         # Those that no honest reply would hold. A header's value may be an ordinary phrase.
         keys = [s for s in _secrets(model) if s == api_key(model) or looks_random(s)]
+        keys += filter(LONG_KEY.fullmatch, _texts(model))
         self._keys = [key for key in keys if len(key) >= _SHORTEST_SECRET]
         self._label = lru_cache(lambda label: label and _hide(label, model))
 
@@ -69,18 +70,24 @@ def _secrets(model: ModelEntry) -> list[str]:
         url = URL(address(model) or "")
         given += model.model_copy(update={"api_base": str(url)}).secrets
         given += [url.user or "", url.password or "", basic_login(url) or ""]
-        plain = str(url.with_query(None))
-        given += set(plain.split("/")) - set(hide_path(plain, model.api_base).split("/"))
     given += [os.environ.get(name, "").strip() for name in model.variables]
     given.append(api_key(model) or "")
     forms = {form for s in given for form in (s, unquote(s), *s.split()[-1:], json.dumps(s)[1:-1])}
     return sorted(forms - {""}, key=len, reverse=True)
 
 
+def _texts(model: ModelEntry) -> list[str]:
+    """All else that is not stored. A deployment's name may be the model's, which is."""
+    server = (address(model) or "").partition("?")[0]
+    steps = set(server.split("/")) - set(hide_path(server, model.api_base).split("/"))
+    texts = [text for text in (*model.expanded().texts, *steps) if text not in model.model]
+    return [*texts, *(json.dumps(text)[1:-1] for text in texts)]
+
+
 def _hide(text: str, model: ModelEntry) -> str:
     # litellm finds some providers' credentials itself, so every variable that may be one counts.
     others = [value.strip() for name, value in os.environ.items() if _SECRET_VARIABLE.search(name)]
-    own = _secrets(model)
+    own = _secrets(model) + _texts(model)
     for secret in sorted([*own, *others], key=len, reverse=True):
         if len(secret) >= _SHORTEST_SECRET:
             text = text.replace(secret, _HIDDEN)

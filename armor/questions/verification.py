@@ -76,7 +76,7 @@ def panels(candidates: pl.DataFrame, config: Config) -> dict[str, list[ModelEntr
 
 def _server_and_model(entry: ModelEntry) -> tuple[str | None, str]:
     identity = Identity.of(entry)
-    return identity.address, identity.model
+    return identity.place, identity.model
 
 
 def verify(

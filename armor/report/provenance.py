@@ -114,7 +114,7 @@ def _models(analysis: Analysis) -> Table:
     rows = []
     for model, days, served, reused in ranking.iter_rows():
         entry = analysis.entries.get(model)
-        given = entry.with_secrets(lambda _: "hidden").params if entry else None
+        given = entry.with_texts(lambda _: "hidden").params if entry else None
         params = json.dumps(given, ensure_ascii=False) if given else None
         place = [_model_id(entry) if entry else None, analysis.manifest.addresses.get(model)]
         facts = [" at ".join(filter(None, place)) or None, served, params]

@@ -9,10 +9,10 @@ import sqlalchemy as sa
 
 from armor import schemas
 from armor.config import Config
-from armor.config.credentials import change_secrets
+from armor.config.credentials import change_secrets, change_texts, hide
 from armor.evaluation.grader import labelled_replies, requests_to_grade
 from armor.models import ledger
-from armor.models.completions import storable
+from armor.models.completions import parse, storable
 from armor.schemas.run import OUTCOME
 from armor.scoring.rates import REPLY
 from armor.storage import database
@@ -32,7 +32,7 @@ def calls_behind(run: Run, responses: pl.DataFrame, config: Config) -> pl.DataFr
     """All of its own calls, and of other runs' calls those whose replies it uses."""
     manifest = run.manifest
     if manifest.is_carried:
-        return run.read(schemas.CALLS)
+        return _with_comparable_params(run.read(schemas.CALLS))
     others = responses["reused_from"].drop_nulls().unique().to_list() if manifest.extends else []
     rows = ledger.CALLS.c
     asked = rows.job.in_([manifest.id, *others]) & (rows.purpose == "evaluate")
@@ -43,7 +43,7 @@ def calls_behind(run: Run, responses: pl.DataFrame, config: Config) -> pl.DataFr
     # A run that came back as a bundle has its calls in both places.
     reused = reused.unique(["job", "name", "ask", "replied_at"], keep="first", maintain_order=True)
     calls = pl.concat([every.filter(own), used_by(responses, manifest, reused)])
-    return without_echoed_keys(calls, [manifest])
+    return without_echoed_keys(_with_comparable_params(calls), [manifest])
 
 
 def used_by(responses: pl.DataFrame, manifest: RunManifest, calls: pl.DataFrame) -> pl.DataFrame:
@@ -195,7 +195,14 @@ def _sent(otherwise: pl.Expr) -> pl.Expr:
 
 
 def _params(params: Any) -> str:
-    return json.dumps(change_secrets({"params": params}, lambda _: "")["params"], sort_keys=True)
+    """The same whichever release stored them, and after a key was renewed."""
+    hidden = change_texts({"params": params}, hide)
+    return json.dumps(change_secrets(hidden, lambda _: "")["params"], sort_keys=True)
+
+
+def _with_comparable_params(calls: pl.DataFrame) -> pl.DataFrame:
+    comparable = {params: _params(parse(params)) for params in calls["params"].unique()}
+    return calls.with_columns(pl.col("params").replace(comparable))
 
 
 def _carried_before(run: Run) -> Iterator[pl.DataFrame]:
@@ -236,5 +243,4 @@ def _as_table(rows: Sequence[Sequence[Any]], types: dict[str, Any]) -> pl.DataFr
         pl.col("replied_at").str.to_datetime("%Y-%m-%dT%H:%M:%S%.f%:z", time_unit="us"),
         address_without_credentials(),
         pl.col("model").replace({m: without_folder(m) for m in set(table["model"])}),
-        pl.col("params").replace({p: _params(json.loads(p)) for p in set(table["params"])}),
     )

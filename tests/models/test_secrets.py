@@ -28,7 +28,8 @@ HEADERS = {
     "X-Auth-Token": f"{MARK}-token",
     "Helicone-Auth": f"Bearer {MARK}-helicone",
 }
-PARAMS = {"extra_headers": HEADERS, "extra_body": {"api_key": f"{MARK}-in-the-body"}}
+BODY = {"api_key": f"{MARK}-in-the-body", "tenant": [{"pw": f"{MARK}-under-any-name"}]}
+PARAMS = {"extra_headers": HEADERS, "extra_body": BODY}
 PASTED = {"name": "pasted", "model": "openai/m", "api_key_env": f"gsk_{MARK}abcdefghijklmnop"}
 
 
@@ -42,7 +43,7 @@ def echoing(provider):
 
     def respond(model, prompt):
         call = provider.calls[-1]
-        sent = f"{call.body.get('api_key')} {call.url} {list(call.headers.values())}"
+        sent = f"{[*map(call.body.get, BODY)]} {call.url} {list(call.headers.values())}"
         return Raw({"error": sent}, 400) if "item 3 " in prompt else f"Answer: [[A]] {sent}"
 
     return respond
@@ -107,7 +108,7 @@ def test_a_retry_sends_the_headers_that_its_manifest_lacks(tmp_path, provider, u
         f"{MARK}-in-the-body",
         f"code={MARK}-query",
     )
-    assert "temperature" not in call.body
+    assert (call.body["tenant"], call.body.get("temperature")) == (BODY["tenant"], None)
     assert files_with_a_key(tmp_path) == []
 
 
@@ -116,6 +117,10 @@ def test_a_retry_takes_a_renewed_key_and_asks_for_a_lost_one(tmp_path, provider,
     (unfinished.path / "responses.parquet").unlink()
     with pytest.raises(InputError, match="are not stored with a run"):
         workspace(tmp_path, provider.entry("another")).retry(unfinished)
+    # It may as well be a system prompt, so it is not taken for a renewed key.
+    other = PARAMS | {"extra_body": BODY | {"tenant": [{"pw": "another"}]}}
+    with pytest.raises(InputError, match="are not stored with a run"):
+        workspace(tmp_path, planted(provider, params=other)).retry(unfinished)
     renewed = PARAMS | {"extra_headers": HEADERS | {"X-Auth-Token": "renewed"}}
     workspace(tmp_path, planted(provider, params=renewed)).retry(unfinished)
     assert [call.headers["x-auth-token"] for call in provider.calls] == ["renewed"]
@@ -212,7 +217,8 @@ def test_headers_and_addresses_come_from_the_environment(
         ("URL/${OURS}/v1", MARK),
         ("URL/t-${OURS}/v1", f"{MARK}/{MARK}x"),
         ("${OURS}", f"URL/{MARK}/v1"),
-        (f"URL/{MARK}-0123456789/v1", ""),
+        (f"URL/{MARK}/v1", ""),
+        (f"${{OURS}}/{MARK}/v1", "URL"),
     ],
 )
 def test_a_key_in_the_path_or_echoed_as_the_model_is_not_stored(
@@ -233,6 +239,8 @@ def test_a_key_in_the_path_or_echoed_as_the_model_is_not_stored(
     assert files_with_a_key(tmp_path) == []
     stored, now = ModelEntry.stored(model.model_dump()), Identity.of(model)
     assert MARK not in f"{stored} {now}"
+    assert ("127.0.0.1" in now.address) == ("127.0.0.1" in api_base)
+    assert now == Identity.of(model.expanded())
     # As this release stores the address, and as earlier ones did.
     assert Identity.at(stored, now.address) == Identity.at(model, address(model)) == now
 
@@ -257,15 +265,21 @@ def test_the_name_of_a_variable_is_stored(name):
     assert ModelEntry(**PASTED | {"api_key_env": name}).model_dump()["api_key_env"] == name
 
 
+def test_settings_are_stored_as_they_are():
+    params = {"reasoning_effort": "high", "thinking": {"type": "enabled"}, "stop": ["Question:"]}
+    entry = {"api_base": "https://host/api/v1", "params": params, "request": {"q": "{prompt}"}}
+    assert entry.items() <= ModelEntry(**PASTED | entry).model_dump().items()
+
+
 @given(st.text("aZ09-_.=+%${}", max_size=20), st.text("Xy-", min_size=1, max_size=5))
 def test_whatever_a_secret_looks_like_it_is_hidden_once(rest, name):
     key = MARK + rest
     index = f"mongodb+srv://me:{key}@host/{MARK}-0123456789/a?sig={key}"
     entry = ModelEntry.stored(
         PASTED
-        | {"api_base": f"https://{key}@host/v1?api-version=1&{name}={key}&{MARK}=="}
-        | {"params": {"extra_headers": {name: key}, "extra_body": {"auth": {"token": key}}}}
-        | {"request": {"q": "{prompt}", "apiKey": key, "auth": ["me", key], "index": index}}
+        | {"params": {"extra_headers": {name: key}, "extra_body": {"model": {name: key}}}}
+        | {"request": {"q": "{prompt} " + key, "apiKey": key, "auth": ["me", key], "index": index}}
+        | {"api_base": f"https://{key}@host/{key}/v1?api-version=1&{name}={key}&{MARK}=="}
     )
     stored = entry.model_dump_json()
     assert MARK not in stored
