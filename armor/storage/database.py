@@ -115,8 +115,6 @@ def _is_read_only_and_at_rest(file: Path) -> bool:
 def _use_wal(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = FULL")
-    # Keys are random, so each call changes a page of their index, which a checkpoint copies again.
-    connection.execute("PRAGMA wal_autocheckpoint = 8000")
 
 
 def _postgresql(url: str) -> sa.Engine:
