@@ -33,6 +33,11 @@ def pytest_collection_modifyitems(items):
     )
 
 
+def pytest_sessionfinish():
+    """Or pytest and Python would each search the whole heap for garbage before they end."""
+    gc.freeze()
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("realdata") and not os.environ.get("ARMOR_REAL_DATA"):
         pytest.skip("ARMOR_REAL_DATA is not set")
