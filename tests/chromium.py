@@ -17,7 +17,10 @@ def launched():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        # The same engine without a desktop's windows, at a third of the cost.
+        program = shutil.which("chromium-headless-shell") or shutil.which("chromium")
+        # The graph of a flow run would keep a machine without a GPU busy.
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-3d-apis"])
 
 
 @contextmanager
