@@ -1,12 +1,15 @@
 """From doctrine to a benchmark."""
 
+from armor.errors import BatchesRunning
 from armor.flows import flow
+from armor.questions.publishing import benchmark_to_top_up, build_job
 from armor.review.gate import standing
-from armor.tasks.batches import awaiting_batches
+from armor.tasks.batches import awaiting_batches, cancel_batches, left_in_batches
 from armor.tasks.building import publish_benchmark
 from armor.tasks.caching import StepCache
 from armor.tasks.flow_runs import (
     attempt,
+    remember_build,
     stopping_on_pause,
     way_to_retry,
     whole_command,
@@ -15,7 +18,7 @@ from armor.workspace import Workspace
 from armor.workspace.building import building
 
 
-@flow(name="build")
+@flow(name="build", on_cancellation=[cancel_batches])
 def build(
     config: str | None = None, top_up: bool = False, wait: bool = True, earlier: str | None = None
 ) -> str:
@@ -28,20 +31,28 @@ def build(
         earlier: A benchmark of an earlier edition of the sources. What still holds is carried over.
     """
     workspace = Workspace(config)
-    with (
-        attempt(),
-        awaiting_batches(workspace.config, wait) as here,
-        building(
-            workspace.config,
-            top_up=top_up,
-            earlier=workspace.benchmark(earlier) if earlier else None,
-            retry=way_to_retry(),
-            command=whole_command.get(),
-            wait=here,
-        ) as work,
-        stopping_on_pause(work.stop),
-    ):
-        draft = work.draft(StepCache(workspace.store.cache).run)
-        built = publish_benchmark(work, draft)
+    try:
+        with (
+            attempt(),
+            awaiting_batches(workspace.config, wait) as here,
+            building(
+                workspace.config,
+                top_up=top_up,
+                earlier=workspace.benchmark(earlier) if earlier else None,
+                retry=way_to_retry(),
+                command=whole_command.get(),
+                wait=here,
+            ) as work,
+            stopping_on_pause(work.stop),
+        ):
+            parent = benchmark_to_top_up(workspace.config) if top_up else None
+            remember_build(build_job(workspace.config, parent).id)
+            draft = work.draft(StepCache(workspace.store.cache).run)
+            built = publish_benchmark(work, draft)
+    except BatchesRunning as remains:
+        if not whole_command.get():
+            raise
+        # The parent waits for them. Prefect takes a returned state as the flow run's own.
+        return left_in_batches(remains)  # type: ignore[return-value]
     # As built, an edition still has the questions that wait for a reviewer.
     return str((standing(workspace.store, built, workspace.config) if earlier else built).path)

@@ -8,12 +8,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Any
 from uuid import UUID, uuid4
 
 from prefect.client.orchestration import get_client
 from prefect.client.schemas.objects import FlowRun, State
 from prefect.exceptions import ObjectNotFound, Pause
-from prefect.states import Failed, Scheduled
+from prefect.states import Cancelled, Failed, Scheduled
 
 from armor.config import Config, load_config
 from armor.errors import BatchesRunning, InputError, WorkRemains
@@ -67,6 +68,11 @@ def awaiting_batches(config: Config, wait: bool) -> Iterator[bool]:
         raise
 
 
+def left_in_batches(remains: BatchesRunning) -> State[Any]:
+    """How a step or a subflow ends that only waits. Its `result()` raises `remains` again."""
+    return Cancelled(name="InBatches", message=str(remains), data=remains)
+
+
 def look_after(config: str, waiting: UUID, pause_key: str, batches: list[str]) -> None:
     """One look. While all goes on, the present flow run is scheduled for the next."""
     with get_client(sync_client=True) as client:
@@ -98,10 +104,10 @@ def look_after(config: str, waiting: UUID, pause_key: str, batches: list[str]) -
 def cancel_batches(flow: object, flow_run: FlowRun, state: State[object]) -> None:
     """A hook, for a flow run that is cancelled while it runs: batches may be out by then."""
     with get_client(sync_client=True) as client:
-        run = remembered("run", client.read_flow_run(flow_run.id))
-    if run:
+        labelled = client.read_flow_run(flow_run.id)
+    if job := remembered("run", labelled) or remembered("build", labelled):
         config = load_config(flow_run.parameters.get("config"))
-        cancel(config, open_batches(config, Path(run).name))
+        cancel(config, open_batches(config, Path(job).name))
 
 
 def _next_look(age_s: float) -> State[None]:

@@ -12,16 +12,18 @@ from importlib.metadata import version
 from pathlib import Path
 
 import polars as pl
-from prefect import Task
+from prefect import State, Task
+from prefect.transactions import Transaction
 from pydantic import BaseModel
 
 import armor
 from armor import schemas
 from armor.config import ModelEntry
-from armor.errors import InputError
+from armor.errors import BatchesRunning, InputError
 from armor.ids import digest, file_sha256
 from armor.models.identity import Identity
 from armor.storage.tables import read_table, table_digest, write_table
+from armor.tasks.batches import left_in_batches
 from armor.workspace.building import Made, Step
 
 _SCHEMAS = {
@@ -49,8 +51,14 @@ class StepCache:
     folder: Path
 
     def run(self, step: Step) -> Made:
-        def work() -> StepResult:
-            made = step.work()
+        def work() -> StepResult | State[StepResult]:
+            try:
+                made = step.work()
+            except BatchesRunning as remains:
+                # Prefect would cache any state but a failed one.
+                if transaction := Transaction.get_active():
+                    transaction.write_on_commit = False
+                return left_in_batches(remains)
             checksums = {name: self._write(name, rows) for name, rows in made.tables.items()}
             return StepResult(tables=checksums, warnings=[*made.warnings], notes=[*made.notes])
 
@@ -63,9 +71,9 @@ class StepCache:
             result_serializer="json",
             result_storage=self.folder / "steps",
         )
-        result = task()
+        result = _result(task())
         if not all(self._path(*table).exists() for table in result.tables.items()):
-            result = task.with_options(refresh_cache=True)()
+            result = _result(task.with_options(refresh_cache=True)())
         tables = {name: self._read(name, checksum) for name, checksum in result.tables.items()}
         return Made(tables, result.warnings, result.notes)
 
@@ -89,6 +97,12 @@ class StepCache:
 
     def _path(self, name: str, checksum: str) -> Path:
         return self.folder / "tables" / checksum[:24] / f"{name}.parquet"
+
+
+def _result(returned: object) -> StepResult:
+    result = returned.result() if isinstance(returned, State) else returned
+    assert isinstance(result, StepResult)
+    return result
 
 
 def _content(value: object) -> object:

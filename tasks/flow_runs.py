@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from logging.handlers import MemoryHandler
 from typing import Literal
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 from prefect.client import schemas
 from prefect.client.orchestration import get_client
@@ -28,7 +28,7 @@ from armor.storage.folders import Run
 from armor.storage.manifests import FlowRun
 from armor.terminal import log
 
-Label = Literal["benchmark", "run"]
+Label = Literal["benchmark", "build", "run"]
 
 _SECONDS_BETWEEN_LOOKS = 0.2
 
@@ -43,9 +43,15 @@ def this_flow_run() -> schemas.FlowRun:
     return context.flow_run
 
 
-def remember(label: Label, folder: str) -> None:
+def remember(label: Label, value: str, flow_run: UUID | None = None) -> None:
     with SyncClientContext.get_or_create() as context:
-        context.client.update_flow_run_labels(this_flow_run().id, {f"armor.{label}": folder})
+        labels: schemas.objects.KeyValueLabels = {f"armor.{label}": value}
+        context.client.update_flow_run_labels(flow_run or this_flow_run().id, labels)
+
+
+def remember_build(job: str) -> None:
+    """On the flow run of the whole command, whose hook cancels the job's batches."""
+    remember("build", job, current.parent_flow_run_id if whole_command.get() else None)
 
 
 def remember_run(run: Run) -> None:

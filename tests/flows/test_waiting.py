@@ -1,6 +1,7 @@
 """Deployments' flow runs: scheduled, paused or waiting for batches. The test plays the worker."""
 
 import json
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -18,7 +19,7 @@ from armor.evaluation.series import turn
 from armor.operations.deployments import register
 from armor.operations.recovery import crash_abandoned_runs
 from armor.storage.store import Store
-from tests.factories import make_benchmark, write_config
+from tests.factories import make_benchmark, write_config, write_passages
 from tests.operations.holding import answer, hang_after, wait_until_held
 from tests.prefect_api import PrefectApi, eventually
 
@@ -109,6 +110,35 @@ def test_to_cancel_its_batch_fails_it(worker, waiting):
     first, watcher, _ = waiting
     Workspace(worker.folder).cancel_batches()
     assert (worker.run(watcher), worker.api.state(first)) == ("Completed", "Failed")
+
+
+@pytest.mark.parametrize("flow", ["build", "benchmark"])
+def test_nothing_of_a_build_that_waits_is_failed_and_its_hook_cancels_the_batch(worker, flow):
+    write_passages(worker.folder / "manual.csv", 2)
+    writer = worker.provider.entry("a", transport="direct", batch=True)
+    sources, models = [{"id": "manual", "path": "manual.csv"}], [worker.provider.entry("b")]
+    write_config(worker.folder, sources=sources, writers=[writer], verifiers=[], models=models)
+    register(worker.client, load_config(worker.folder))
+    deployment = worker.client.read_deployment_by_name(f"{flow}/{flow}")
+    top = worker.client.create_flow_run_from_deployment(deployment.id)
+    worker.provider.batches.running = True
+
+    # The second attempt would take a waiting step from the cache, or the first one's subflow.
+    assert [worker.run(top.id), worker.run(top.id)] == ["AwaitingBatches"] * 2
+    its_own = {"parent_flow_run_id": {"any_": [str(top.id)]}}
+    children = worker.api.find("flow_runs", flow_runs=its_own)
+    assert [child["state_name"] for child in children] == ["InBatches"] * 2 * (flow != "build")
+
+    def steps():
+        builds = {"flow_run_id": {"any_": [child["id"] for child in children] or [str(top.id)]}}
+        return Counter(t["state_name"] for t in worker.api.find("task_runs", task_runs=builds))
+
+    eventually(lambda: steps()["InBatches"] == 2, 30)
+    assert not steps()["Failed"]
+
+    [hook] = resolve_name(deployment.entrypoint).on_cancellation_hooks
+    hook(None, top, Cancelling())
+    assert [batch.cancelled for batch in worker.provider.batches.made] == [True]
 
 
 def test_a_pause_has_no_time_limit_and_no_scheduled_run_overlaps_the_paused_one(worker):
