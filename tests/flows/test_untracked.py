@@ -14,9 +14,14 @@ pytestmark = pytest.mark.slow
 
 # Reports leave in the background and may miss a short run, so both senders are asked as well.
 SCRIPT = """
-import json, os
+import httpx, json, os
 
-before = dict(os.environ)
+def ask_the_server():
+    client = get_client(sync_client=True)
+    seen["server"] = client.request("GET", "/admin/settings").json()["server"]["analytics_enabled"]
+    seen["stranger"] = httpx.get(f"{{client.api_url}}admin/settings").status_code
+
+before, seen = dict(os.environ), {{}}
 {start}
 from armor.flows.evaluate import evaluate
 from prefect import Flow, get_client
@@ -25,28 +30,40 @@ from prefect._internal.analytics.service import AnalyticsService
 assert isinstance(evaluate, Flow)
 {call}
 added = [name for name in os.environ.keys() - before if "PREFECT" in name or "TRACK" in name]
-server = get_client(sync_client=True).request("GET", "/admin/settings").json()["server"]
-reports = {{"client": AnalyticsService.instance()._started, "server": server["analytics_enabled"]}}
-print(json.dumps(reports | {{"added": added}}))
+reports = {{"client": AnalyticsService.instance()._started, "added": added}}
+print(json.dumps(reports | seen))
 """
-NOTHING = {"client": False, "server": False, "added": []}
+NOTHING = {"client": False, "server": False, "added": [], "stranger": 401}
 
 
 @pytest.fixture
-def run(tmp_path, provider, proxy):
+def run(tmp_path, provider, proxy, prepare_home):
     write_config(tmp_path, models=[provider.entry("a", transport="direct")])
     make_benchmark(tmp_path / "artifacts")
+    # Not in its home, where Prefect would take it for the sign of an old user and report nothing.
+    prepare_home(tmp_path / "history")
+    ready = {
+        "PREFECT_SERVER_DATABASE_CONNECTION_URL": f"sqlite+aiosqlite:///{tmp_path}/history/prefect.db",
+        "PREFECT_SERVER_REGISTER_BLOCKS_ON_START": False,
+        "no_proxy": "127.0.0.1",
+    }
 
     def run(call, start="", **changes):
-        env = as_a_new_user(tmp_path / "home", proxy.url) | {"no_proxy": "127.0.0.1"} | changes
+        env = as_a_new_user(tmp_path / "home", proxy.url) | ready | changes
         script = SCRIPT.format(start=start, call=call)
         return json.loads(run_in_terminal(script, cwd=tmp_path, env=env))
 
     return run
 
 
-def test_neither_the_temporary_server_nor_the_client_reports(run, proxy, provider):
-    assert run('evaluate.with_options(name="renamed")("armor.yaml")') == NOTHING
+def test_the_temporary_server_has_a_login_and_neither_it_nor_the_client_reports(
+    run, proxy, provider
+):
+    call = """
+renamed = evaluate.with_options(name="renamed", on_completion=[lambda *_, **__: ask_the_server()])
+renamed("armor.yaml")
+"""
+    assert run(call) == NOTHING
     assert len(provider.calls) == 12
     assert proxy.requests == []
 
@@ -54,10 +71,11 @@ def test_neither_the_temporary_server_nor_the_client_reports(run, proxy, provide
 def test_the_proxy_sees_what_a_plain_flow_reports(run, proxy):
     call = """
 import prefect
-prefect.flow(lambda: None, name="plain")()
+prefect.flow(ask_the_server)()
 """
     limit = {"PREFECT_SERVER_EPHEMERAL_STARTUP_TIMEOUT_SECONDS": 300}
-    assert run(call, start="import prefect", **limit) == NOTHING | {"client": True, "server": True}
+    seen = run(call, start="import prefect", **limit)
+    assert seen == {"client": True, "server": True, "added": [], "stranger": 200}
     assert proxy.requests
 
 
@@ -67,6 +85,7 @@ def test_the_users_server_is_used_and_a_flow_is_a_subflow_there(run, proxy, pref
     call = """
 import prefect
 prefect.flow(lambda: evaluate("armor.yaml"), name="theirs")()
+ask_the_server()
 """
     login = os.environ["PREFECT_API_AUTH_STRING"]
     assert run(call, PREFECT_PROFILES_PATH=profile, PREFECT_API_AUTH_STRING=login) == NOTHING
