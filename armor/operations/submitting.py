@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from prefect.client.orchestration import SyncPrefectClient
     from prefect.client.schemas import FlowRun
 
-_SECONDS_BETWEEN_LOOKS = 1
+_SECONDS_BETWEEN_LOOKS = 0.5
 _WAITING = "AwaitingBatches"
 _LATE = (
     "No worker has taken it yet: each is busy, or none runs. On a server of your own, start one "
