@@ -1,16 +1,17 @@
-"""The build flow on a real Prefect server, with writers and verifiers over HTTP."""
+"""Builds, also as a flow on a real Prefect server, with writers and verifiers over HTTP."""
 
 import json
 import shutil
 import signal
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 import pytest
 from typer.testing import CliRunner
 
-from armor import schemas
+from armor import Workspace, schemas
 from armor.audit.situations import audit_situations
 from armor.cli import app
 from armor.config import load_taxonomy
@@ -21,7 +22,7 @@ from armor.questions.screening import Rejection, reject
 from armor.storage.folders import Benchmark
 from armor.storage.manifests import BenchmarkManifest
 from armor.storage.store import Store
-from tests.commands import started
+from tests.commands import ODD_NAME, started
 from tests.factories import write_config, write_passages
 from tests.provider import BAD_REQUEST
 from tests.questions.panel import Panel
@@ -50,6 +51,12 @@ def configure(tmp_path, provider):
 
 @pytest.fixture
 def build(configure):
+    """Without Prefect, which costs more than a small build does."""
+    return lambda top_up=False, **keys: Workspace(configure(**keys)).build(top_up=top_up)
+
+
+@pytest.fixture
+def flow(configure):
     from armor.flows.build import build
 
     return lambda top_up=False, **keys: Benchmark(Path(build(str(configure(**keys)), top_up)))
@@ -113,7 +120,9 @@ def test_flawed_writers_give_a_benchmark_without_their_flaws(build, provider):
     ]
 
 
-def test_a_change_redoes_only_what_depends_on_it(build, provider, steps_run, tmp_path, monkeypatch):
+def test_a_change_redoes_only_what_depends_on_it(flow, provider, steps_run, tmp_path, monkeypatch):
+    artifacts = tmp_path / "one" / ODD_NAME
+    build = partial(flow, questions=3, artifacts=str(artifacts))
     first = build()
     calls = len(provider.calls)
     with monkeypatch.context() as patch:
@@ -125,7 +134,7 @@ def test_a_change_redoes_only_what_depends_on_it(build, provider, steps_run, tmp
         assert build(dedup={"threshold": 0.95}) == first
         assert set(steps_run) == {"drop_duplicates"}
 
-        shutil.rmtree(tmp_path / "artifacts" / "cache" / "tables")
+        shutil.rmtree(artifacts / "cache" / "tables")
         assert build() == first
     assert len(provider.calls) == calls
 
@@ -141,28 +150,29 @@ def test_a_change_redoes_only_what_depends_on_it(build, provider, steps_run, tmp
     build()
     assert (steps_run["extract_clauses"], steps_run["categorise_clauses"]) == (1, 1)
     assert repeats(provider) == 0
+    assert list(artifacts.parent.iterdir()) == [artifacts]
 
-
-def test_a_table_damaged_between_steps_stops_the_build(build, tmp_path):
-    build(questions=3)
-    for path in (tmp_path / "artifacts" / "cache").rglob("clauses.parquet"):
+    for path in (artifacts / "cache").rglob("clauses.parquet"):
         third = pl.int_range(pl.len()) == 2
-        pl.read_parquet(path).with_columns(text=pl.when(~third).then("text")).write_parquet(path)
+        clauses = pl.read_parquet(path, glob=False)
+        clauses.with_columns(text=pl.when(~third).then("text")).write_parquet(path)
     with pytest.raises(InputError, match=r'clauses table is damaged: column "text".* rows 3 '):
-        build(questions=3)
+        build()
 
 
-def test_a_failed_verifier_leaves_the_build_unfinished_until_it_resumes(build, provider, tmp_path):
+def test_a_failed_verifier_leaves_the_build_unfinished_until_it_resumes(flow, provider, tmp_path):
     panel = provider.respond
     provider.respond = lambda model, prompt: (
         BAD_REQUEST if model == "b" and '"unambiguous"' in prompt else panel(model, prompt)
     )
     with pytest.raises(WorkRemains, match=r"(?s)verify have no reply.*b: .*armor build"):
-        build()
+        flow(questions=3)
     assert Store(tmp_path / "artifacts").benchmarks() == []
     provider.respond = panel
-    provider.calls[:] = [c for c in provider.calls if c.model != "b" or '"evidence"' in c.prompt]
-    assert build().questions.height == 18
+    provider.calls[:] = [
+        c for c in provider.calls if c.model != "b" or '"unambiguous"' not in c.prompt
+    ]
+    assert flow(questions=3).questions.height == 3
     assert repeats(provider) == 0
 
 
@@ -200,7 +210,7 @@ def test_too_few_clauses_end_in_a_warning_with_the_figures(build):
     assert "11 of 11 clauses" in benchmark.manifest.warnings[0]
 
 
-def test_a_top_up_replaces_what_was_removed_and_leaves_the_rest(build, tmp_path):
+def test_a_top_up_replaces_what_was_removed_and_leaves_the_rest(build, flow, tmp_path):
     built = build()
     tables = {schema.name: built.read(schema) for schema in schemas.BENCHMARK_TABLES}
     removed = dict.fromkeys(
@@ -211,7 +221,7 @@ def test_a_top_up_replaces_what_was_removed_and_leaves_the_rest(build, tmp_path)
     reviewed = Store(tmp_path / "artifacts").publish(
         tables | {"questions": built.questions.tail(14)}, manifest, latest=True
     )
-    topped = build(top_up=True)
+    topped = flow(top_up=True)
     assert topped.manifest.parent == reviewed.id
     assert Counter(topped.questions["writer"]) == {"a": 6, "b": 6, "c": 6}
     kept = topped.questions.join(built.questions, on="question_id", how="semi")
@@ -237,16 +247,13 @@ def test_a_dry_run_shows_the_plan_and_makes_no_call(armor, configure, provider):
     assert provider.calls == []
 
 
-def test_a_build_ends_with_what_it_cost(armor, configure, provider):
-    configure(entry={"price": {"input": 10, "output": 100}}, questions=3)
-    done = armor("build")
-    assert f"have cost ${0.002 * len(provider.calls):.4f}," in done.stderr
-
-
-def test_a_dry_run_prices_the_prompts_that_the_build_sends(armor, configure, provider):
+def test_a_dry_run_prices_the_prompts_that_the_build_sends_and_it_ends_with_its_cost(
+    armor, configure, provider
+):
     configure(entry={"price": {"input": 1, "output": 0}}, questions=3)
     planned = json.loads(armor("build", "--dry-run", "--json").stdout)
-    armor("build")
+    done = armor("build")
+    assert f"have cost ${0.0001 * len(provider.calls):.4f}," in done.stderr
     tokens = sum(len(call.prompt) for call in provider.calls) / 4
     each = planned["cost_usd"] / planned["calls"]
     assert each == pytest.approx(tokens / 1e6 / len(provider.calls), rel=0.25)

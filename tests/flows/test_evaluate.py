@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 from typer.testing import CliRunner
 
-from armor import schemas
+from armor import WorkRemains, Workspace, schemas
 from armor.cli import app
 from armor.evaluation import sheet
 from armor.storage.folders import Run
@@ -45,6 +45,13 @@ def invoke(*arguments, status=0):
 
 def run_of(*arguments, status=0):
     return Run(Path(invoke(*arguments, status=status)[0]["run"]))
+
+
+def stopped():
+    """A run that failed, made without Prefect, which would cost more than the run."""
+    with pytest.raises(WorkRemains):
+        Workspace().evaluate()
+    return Workspace().run()
 
 
 def overall(run, column):
@@ -120,7 +127,7 @@ def test_a_wrong_key_stops_its_model_for_all_shards_until_it_is_mended(
 def test_a_mistyped_id_is_mended_by_a_retry(configure, provider):
     provider.respond = lambda model, prompt: UNKNOWN_MODEL if model == "typo" else "Answer: [[A]]"
     configure("a", entry={"model": "openai/typo"})
-    run = run_of("evaluate", status=1)
+    run = stopped()
     configure("a")
     assert "takes its changed entry" in invoke("retry", run.id)[1]
     assert [model.model for model in run.manifest.models] == ["openai/a"]
@@ -130,7 +137,7 @@ def test_a_mistyped_id_is_mended_by_a_retry(configure, provider):
 def test_a_retry_warns_that_a_model_with_replies_keeps_its_parameters(configure, provider):
     provider.respond = lambda model, prompt: BAD_REQUEST if "item 7 " in prompt else "Answer: [[A]]"
     configure("a")
-    run = run_of("evaluate", status=1)
+    run = stopped()
     configure("a", entry={"params": {"temperature": 0}})
     assert "a is asked as when the run began" in invoke("retry", run.id, status=1)[1]
     assert "temperature" not in provider.calls[-1].body
@@ -139,8 +146,9 @@ def test_a_retry_warns_that_a_model_with_replies_keeps_its_parameters(configure,
 def test_a_run_stopped_by_its_budget_resumes_under_a_higher_one(configure, provider):
     a_dollar_a_call = {"price": {"input": 10_000, "output": 0}, "concurrency": 1}
     configure("a", entry=a_dollar_a_call, budget_usd=5)
-    run = run_of("evaluate", status=1)
-    invoke("retry", run.id, status=1)
+    run = stopped()
+    with pytest.raises(WorkRemains):
+        Workspace().retry(run)
     assert len(provider.calls) == 5
     configure("a", entry=a_dollar_a_call, budget_usd=50)
     assert "This run has cost $12.0000." in invoke("retry", run.id)[1]
@@ -168,7 +176,7 @@ def test_without_a_terminal_progress_comes_as_lines(configure, provider, monkeyp
 
 def test_extending_pays_for_the_new_model_alone(configure, provider):
     configure("a", "b")
-    first = run_of("evaluate", "--models", "a")
+    first = Workspace().evaluate(models=["a"])
     second = run_of("evaluate", "--extend", first.id)
     assert (len(provider.calls_to("a")), len(provider.calls_to("b"))) == (12, 12)
     origins = second.read(schemas.RESPONSES).select("model", "reused_from").unique()
@@ -201,7 +209,7 @@ def test_a_copied_benchmark_folder_is_adopted(configure, tmp_path):
 
 def test_rescoring_reads_the_archive_again_with_no_call(configure, provider):
     configure("a")
-    run = run_of("evaluate")
+    run = Workspace().evaluate()
     misread = run.read(schemas.RESPONSES).with_columns(kind=pl.lit("unparsed"), correct=False)
     run.write(misread, schemas.RESPONSES)
     provider.calls.clear()

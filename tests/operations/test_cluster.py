@@ -11,7 +11,7 @@ from uuid import UUID
 import pytest
 from polars.testing import assert_frame_equal
 
-from armor import schemas
+from armor import Workspace, schemas
 from armor.errors import WorkRemains
 from armor.storage.store import Store
 from tests import warm
@@ -64,19 +64,20 @@ def evaluate(tmp_path, provider, prefect_url):
         if "dask" in keys:
             entry["api_key_env"] = "MODEL_KEY"
         models = [provider.entry(name, **entry) for name in ("a", "b")]
-        evaluate(str(write_config(tmp_path, models=models, **keys)))
+        config = write_config(tmp_path, models=models, **keys)
+        evaluate(str(config)) if "dask" in keys else Workspace(config).evaluate()
         return Store(tmp_path / "artifacts").run("latest")
 
     return run
 
 
 def test_the_budget_holds_for_the_cluster_as_a_whole(cluster, evaluate, provider):
-    provider.delay = 0.2
+    provider.delay = 0.1
     with pytest.raises(WorkRemains, match="budget reached"):
-        evaluate(budget_usd=30, **cluster.keys)
+        evaluate(budget_usd=20, **cluster.keys)
     assert {call.key for call in provider.calls} == set(cluster.workers)
     # A call costs a dollar, and each worker has one in flight.
-    assert 30 <= len(provider.calls) <= 32
+    assert 20 <= len(provider.calls) <= 22
 
 
 def test_pause_ends_the_calls_of_the_workers(cluster, evaluate, provider, tmp_path):
@@ -125,7 +126,7 @@ def test_a_worker_killed_midway_leaves_the_scores_of_one_machine(cluster, evalua
         eventually(lambda: len(calls_of_victim()) > 10)
         cluster.workers["first-key"].kill()
 
-    provider.respond, provider.delay = respond, 0.03
+    provider.respond, provider.delay = respond, 0.01
     with ThreadPoolExecutor() as threads:
         killing = threads.submit(kill_midway)
         on_the_cluster = evaluate(**pressed, **cluster.keys).read(schemas.SCORES)

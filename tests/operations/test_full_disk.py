@@ -14,16 +14,12 @@ pytestmark = pytest.mark.slow
 
 OWN_MOUNTS = ["unshare", "--map-root-user", "--mount"]
 INSIDE = """
-import json, os, subprocess, sys
+import json, os, shutil, subprocess, sys
 from contextlib import suppress
 from pathlib import Path
+from armor import Workspace
 from tests.factories import make_benchmark, write_config
 from tests.provider import Provider
-
-def armor(*arguments, env):
-    command = [sys.executable, "-m", "armor", *arguments]
-    ended = subprocess.run(command, env=os.environ | env, capture_output=True, text=True)
-    return ended.returncode, ended.stderr
 
 def respond(model, prompt):
     if len(provider.calls) == 6:
@@ -33,19 +29,22 @@ def respond(model, prompt):
 
 Path("artifacts").mkdir()
 subprocess.run(["mount", "-t", "tmpfs", "-o", "size=48m", "tmpfs", "artifacts"], check=True)
+shutil.copytree("home", "artifacts/prefect")
 make_benchmark(Path("artifacts"), 40)
 with Provider(respond) as provider:
     write_config(Path(), models=[provider.entry("a", transport="direct", concurrency=1)])
-    stopped = armor("evaluate", env={"PREFECT_API_URL": ""})
+    command, env = [sys.executable, "-m", "armor", "evaluate"], os.environ | {"PREFECT_API_URL": ""}
+    stopped = subprocess.run(command, env=env, capture_output=True, text=True)
     Path("artifacts/filler").unlink()
-    resumed = armor("retry", "latest", env={})
-    print(json.dumps([stopped, resumed, len(provider.calls)]))
+    replies = Workspace().retry().responses["reply"].count()
+    print(json.dumps([stopped.returncode, stopped.stderr, replies, len(provider.calls)]))
 """
 
 
-def test_a_full_disk_is_named_and_costs_only_the_call_in_flight(tmp_path, prefect_url):
+def test_a_full_disk_is_named_and_costs_only_the_call_in_flight(tmp_path, prepare_home):
     if not shutil.which("unshare") or subprocess.run([*OWN_MOUNTS, "true"], check=False).returncode:
         pytest.skip("this system does not allow a mount namespace")
+    prepare_home(tmp_path / "home")
     ended = subprocess.run(
         [*OWN_MOUNTS, sys.executable, "-c", INSIDE],
         cwd=tmp_path,
@@ -55,10 +54,10 @@ def test_a_full_disk_is_named_and_costs_only_the_call_in_flight(tmp_path, prefec
         check=False,
     )
     assert ended.returncode == 0, ended.stderr
-    (status, message), resumed, calls = json.loads(ended.stdout)
+    status, message, replies, calls = json.loads(ended.stdout)
     assert status == 1, message
     assert "the disk is full" in message
     assert "armor retry " in message
     assert "Traceback" not in message
-    assert resumed[0] == 0, resumed[1]
+    assert replies == 40
     assert calls <= 40 + 1

@@ -3,24 +3,26 @@
 import json
 import os
 import re
-import shutil
 import signal
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
 import httpx
-import psutil
 import pytest
 
 from armor import schemas
 from armor.storage.folders import Benchmark, Run
 from armor.storage.store import Store
+from tests import warm
+from tests.chromium import browser
 from tests.commands import ODD_NAME, OWN_SERVER, gone, run_armor, started
 from tests.factories import make_benchmark, write_config
 from tests.operations.holding import answer, hang_after, wait_until_held
 from tests.prefect_api import PrefectApi, eventually
 from tests.provider import SERVER_ERROR, Mishap, Provider, Raw
+
+__all__ = ["browser"]
 
 pytestmark = pytest.mark.slow
 
@@ -55,17 +57,26 @@ class Site:
         assert announcement, self.up.log.read_text()
         self.ui, self.entrance = (json.loads(announcement)[key] for key in ("ui", "login"))
         self.login = self.workspace.root / "prefect" / "login"
-        self.tabs = None
+        self.page, self.is_loaded = None, False
         self.api = PrefectApi(self.ui.removesuffix("/v2") + "/api", self.login.read_text())
 
     def stop(self):
-        processes = psutil.Process(self.up.pid).children(recursive=True)
+        processes = warm.children(self.up)
         os.kill(self.up.pid, signal.SIGINT)
         assert self.up.wait(timeout=120) == 0, self.up.log.read_text()
         eventually(lambda: gone(processes), seconds=10)
 
     def armor(self, *arguments):
         return run_armor(*arguments, cwd=self.folder, env=OWN_SERVER)
+
+    def worker(self):
+        [one] = [p for p in warm.children(self.up) if "armor.operations.worker" in p.cmdline()]
+        return one
+
+    def start_now(self, flow_run):
+        """What the UI's Retry sends."""
+        retry = {"state": {"type": "SCHEDULED", "name": "AwaitingRetry"}, "force": True}
+        self.api.request("POST", f"flow_runs/{flow_run}/set_state", retry)
 
     def deployment(self):
         return self.api.request("GET", "deployments/name/evaluate/evaluate")
@@ -106,32 +117,29 @@ def site(running_site):
     return running_site
 
 
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("chromium is not installed")
-    with playwright.sync_playwright() as driver:
-        # The page's graph would keep a machine without a GPU busy.
-        yield driver.chromium.launch(executable_path=chromium, args=["--disable-3d-apis"])
-
-
 @pytest.fixture
 def visit(site, browser):
-    """Opens a page of the UI. It is closed after the block, since it keeps asking the server."""
+    """Shows a page of the UI, and afterwards one that does not keep asking the server."""
+
+    def follow_a_link(path):
+        """As the UI's own links do. To load its scripts again would take seconds."""
+        site.page.evaluate("address => history.pushState({}, '', address)", f"{site.ui}/{path}")
 
     @contextmanager
     def opened(path):
-        is_new = site.tabs is None
-        # One login for all, so that the UI's scripts are fetched and compiled once.
-        site.tabs = site.tabs or browser.new_context()
-        with site.tabs.new_page() as page:
-            page.set_default_timeout(120_000)
-            if is_new:
-                page.goto(site.entrance, wait_until="commit")
-                page.wait_for_url(f"{site.ui}**", wait_until="commit")
-            page.goto(f"{site.ui}/{path}")
-            yield page
+        if site.page is None:
+            site.page = browser.new_page(reduced_motion="reduce")
+            site.page.set_default_timeout(120_000)
+            site.page.goto(site.entrance, wait_until="commit")
+            site.page.wait_for_url(f"{site.ui}**", wait_until="commit")
+        if site.is_loaded and site.page.url.startswith(site.ui):
+            follow_a_link(path)
+        else:
+            site.page.goto(f"{site.ui}/{path}")
+        site.is_loaded = True
+        yield site.page
+        if site.page.url.startswith(site.ui):
+            follow_a_link("variables")
 
     return opened
 
@@ -230,13 +238,10 @@ def test_a_killed_worker_leaves_a_crashed_run_that_retry_finishes(site):
     hang_after(site.provider, 10)
     flow_run = site.evaluate()
     wait_until_held(site.provider, 2 * 11)
-    children = psutil.Process(site.up.pid).children()
-    [worker] = [each for each in children if "armor.operations.worker" in each.cmdline()]
-    worker.kill()
+    site.worker().kill()
     site.wait_for(flow_run, "Crashed")
 
-    retry = {"state": {"type": "SCHEDULED", "name": "AwaitingRetry"}}
-    site.api.request("POST", f"flow_runs/{flow_run}/set_state", retry)
+    site.start_now(flow_run)
     site.wait_for(flow_run, "Completed")
     assert len(site.provider.calls) == 2 * (QUESTIONS + 1)
 
@@ -273,9 +278,7 @@ def test_a_flow_run_waits_for_its_batch_without_a_process_and_shows_it(site, vis
     site.provider.batches.running = True
     flow_run = site.evaluate()
     site.wait_for(flow_run, "AwaitingBatches")
-    children = psutil.Process(site.up.pid).children()
-    [worker] = [each for each in children if "armor.operations.worker" in each.cmdline()]
-    eventually(lambda: gone(worker.children(recursive=True)))
+    eventually(lambda: gone(site.worker().children(recursive=True)))
     batch = site.provider.batches.made[-1]
     with visit(f"runs/flow-run/{flow_run}") as page:
         page.get_by_role("tab", name="Artifacts").click()
@@ -283,6 +286,9 @@ def test_a_flow_run_waits_for_its_batch_without_a_process_and_shows_it(site, vis
         page.get_by_role("cell", name=batch.id, exact=True).wait_for()
 
     site.provider.batches.running = False
+    [watcher] = site.api.find("flow_runs", deployments={"name": {"any_": ["watch-batches"]}})
+    if watcher["state_type"] == "SCHEDULED":
+        site.start_now(watcher["id"])
     eventually(lambda: site.api.state(flow_run) == "Completed", 300)
     assert site.workspace.run("latest").responses["reply"].count() == QUESTIONS
     assert len(site.provider.calls) == QUESTIONS
@@ -334,8 +340,7 @@ def test_a_build_is_retried_and_then_pauses_until_it_is_reviewed(site, choose, v
     site.provider.respond = write
     site.provider.calls.clear()
     flow_run = site.newest_flow_run()
-    retry = {"state": {"type": "SCHEDULED", "name": "AwaitingRetry"}}
-    site.api.request("POST", f"flow_runs/{flow_run}/set_state", retry)
+    site.start_now(flow_run)
     site.wait_for(flow_run, "Suspended")
     assert ["A prisoner" in call.prompt for call in site.provider.calls] == [True]
     with visit(f"runs/flow-run/{flow_run}?tab=Details") as page:
@@ -366,16 +371,16 @@ def test_a_build_is_retried_and_then_pauses_until_it_is_reviewed(site, choose, v
 
 def test_a_restart_keeps_the_history_and_starts_a_schedule_that_the_ui_can_pause(site, visit):
     history = {flow_run["id"] for flow_run in site.api.find("flow_runs")}
+    if site.page:
+        site.page.close()
     site.stop()
-    site.configure(schedule={"cron": "* * * * * */10", "timezone": "Europe/Berlin"})
+    site.configure(schedule={"cron": "0 6 1 1 *", "timezone": "Europe/Berlin"})
     site.start()
     assert history <= {each["id"] for each in site.api.find("flow_runs", sort="START_TIME_ASC")}
 
-    eventually(lambda: site.provider.calls)
     with visit(f"deployments/deployment/{site.deployment()['id']}") as page:
+        eventually(lambda: any(each["auto_scheduled"] for each in site.api.find("flow_runs")))
         with page.expect_response(lambda got: got.request.method == "PATCH") as switched:
             page.get_by_role("switch", name="toggle").click()
         assert switched.value.ok, switched.value.text()
     assert [schedule["active"] for schedule in site.deployment()["schedules"]] == [False]
-    first = next(run for run in site.workspace.runs() if run.manifest.scheduled)
-    site.wait_for(first.manifest.flow_runs[0].id, "Completed")

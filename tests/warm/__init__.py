@@ -1,9 +1,9 @@
-"""A Python that has imported the big libraries already, which is most of a command's time.
+"""A Python that has imported armor and its libraries already, which is most of a command's time.
 
 `PYTHON -m module` is a stand-in process (stand_in.py). It hands its arguments, environment and
 files to a server (forking.py), whose fork runs the module. Signals, a kill and the exit status are
-passed on. Armor itself is imported anew each time. A test of what is imported, or of what happens
-during an import, uses `sys.executable`.
+passed on. A test of what is imported, or of what happens during an import, uses
+`sys.executable`.
 """
 
 import os

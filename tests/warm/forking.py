@@ -17,11 +17,10 @@ from importlib import import_module
 from pathlib import Path
 
 # Some at each request, so that a single test does not wait for the largest.
-# Never polars, whose threads a fork would lack.
 LIBRARIES = [
-    "prefect.artifacts prefect.flow_engine prefect.server.api.server prefect.task_engine",
-    "graphviz markdown_it numpy rapidfuzz ruamel.yaml tenacity typer uvloop",
-    "hypothesis pandas pypdf scipy.stats",
+    "prefect.artifacts prefect.flow_engine prefect.server.api.server prefect.task_engine uvloop",
+    "armor.cli armor.flows.benchmark armor.operations.running armor.report.writing graphviz",
+    "hypothesis pandas pandera.polars scipy.stats",
     "litellm",
     "sentence_transformers",
 ]
@@ -43,6 +42,8 @@ def next_fork(listener):
         with warnings.catch_warnings(action="ignore"):
             for library in next(waves, "").split():
                 import_module(library)
+        threads = [name.read_text() for name in Path("/proc/self/task").glob("*/comm")]
+        assert "polars-0\n" not in threads, "An import ran a query. A fork would lack its threads."
         gc.freeze()
         connection, _ = listener.accept()
         if not os.fork():
@@ -94,6 +95,7 @@ def become(request, files):
         import_module("prefect.context").refresh_global_settings_context()
     if QUIET.keys() <= os.environ.keys():
         import_module("prefect.logging.configuration").setup_logging(incremental=False)
+    gc.set_threshold(50_000)
     gc.enable()
 
 
