@@ -16,8 +16,11 @@ run: install
 test: install
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
+# Files that hold only slow tests are not even imported, since their libraries take seconds.
+SLOW_FILES = $(shell grep -rl --include='test_*.py' '^pytestmark = .*mark.slow' tests)
+
 quick: install
-	$(BIN)/pytest --numprocesses 2 -m "not slow and not realdata"
+	@$(BIN)/pytest --numprocesses 2 -m "not slow and not realdata" $(addprefix --ignore=,$(SLOW_FILES))
 
 lint: install
 	$(BIN)/ruff check .

@@ -14,6 +14,8 @@ from tests.factories import meaningless_vectors
 from tests.questions.panel import Panel
 from tests.situations.sets import letter_of
 
+pytestmark = pytest.mark.slow
+
 RULE = "A guard shall not open a letter."
 EXCEPTION = "Section 1 does not apply to a letter that ticks."
 TEXTS = [RULE, EXCEPTION, *(f"A guard shall lock gate {n}." for n in range(8))]

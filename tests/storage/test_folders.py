@@ -12,6 +12,8 @@ from armor import InputError, Reading, ReplyKind, Workspace, schemas
 from armor.scoring import marks
 from tests.factories import make_benchmark
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def study(tmp_path):

@@ -16,6 +16,8 @@ from armor.workspace.evaluating import evaluating, start_run
 from tests.factories import make_benchmark, write_config
 from tests.provider import BAD_REQUEST, WRONG_KEY, Provider
 
+pytestmark = pytest.mark.slow
+
 UNTOUCHED = """
 import gc, os, sys
 import polars  # It sets a variable for its allocator.
@@ -172,7 +174,6 @@ def test_the_tables_of_many_runs_are_read_as_one(study):
         workspace.scores()
 
 
-@pytest.mark.slow
 def test_it_changes_nothing_global_and_imports_no_prefect(tmp_path, provider):
     make_benchmark(tmp_path / "artifacts")
     models = [provider.entry(name, name) for name in ("openai", "anthropic", "gemini")]

@@ -1,10 +1,11 @@
 import pytest
 
-from armor.models.batches import account, batcher
-
 
 @pytest.fixture(autouse=True)
 def quick_looks(monkeypatch):
+    # Imported late: they load litellm, which `make quick` does without.
+    from armor.models.batches import account, batcher
+
     monkeypatch.setattr(batcher, "FIRST_LOOK_S", 0.005)
     monkeypatch.setattr(batcher, "LONGEST_LOOK_S", 0.02)
     monkeypatch.setattr(account, "GRACE_S", 0.05)
