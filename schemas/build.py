@@ -134,6 +134,10 @@ CANDIDATES = Schema(
         "key_place": QUESTIONS.columns["key_place"],
         "prompt": optional(pl.String, "What the writer was sent; null for `rules/` and edits."),
         "reply": optional(pl.String, "What it returned, unchanged."),
+        "options_prompt": optional(
+            pl.String, "What it was sent next, with answers that were drafted without the clause."
+        ),
+        "options_reply": optional(pl.String, "Its choice of options among those, unchanged."),
         "status": required(pl.String, "`kept` or `rejected`.", one_of(["kept", "rejected"])),
         "reason": optional(pl.String, "Why it was rejected: a kind of fault, a colon, the detail."),
     },

@@ -123,6 +123,9 @@ def _authorship(candidate: Row) -> Iterator[Fact]:
     yield Fact("Candidate", f"{candidate['candidate_id']}, round {candidate['round']}")
     yield Fact("Prompt", candidate["prompt"] or "", verbatim=True)
     yield Fact("Reply", candidate["reply"] or "", verbatim=True)
+    if candidate.get("options_prompt"):
+        yield Fact("Prompt for the options", candidate["options_prompt"], verbatim=True)
+        yield Fact("Choice of options", candidate["options_reply"], verbatim=True)
 
 
 def _verdicts(verdicts: Sequence[Row]) -> Iterator[Fact]:

@@ -12,7 +12,7 @@ from pydantic_core.core_schema import ModelSchema
 
 from armor.config import Config
 
-Purpose = Literal["categorise", "write", "verify", "evaluate", "grade", "audit", "check"]
+Purpose = Literal["categorise", "write", "draft", "verify", "evaluate", "grade", "audit", "check"]
 Advance = Callable[[int], None]
 """Is told how many more requests have a reply."""
 

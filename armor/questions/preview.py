@@ -18,7 +18,7 @@ from armor.doctrine.overrides import apply_overrides
 from armor.doctrine.real_questions import raise_weights
 from armor.models.calls import Purpose
 from armor.models.prices import Estimate
-from armor.questions import guessing
+from armor.questions import guessing, wrong_options
 from armor.questions.kinds import WRITTEN
 from armor.questions.outdated import build_warnings
 from armor.questions.planning import Assignment, plan
@@ -34,7 +34,7 @@ from armor.storage.store import Store
 if TYPE_CHECKING:
     from armor.questions.carrying import Edition
 
-_REPLY_TOKENS = {"categorise": 20, "write": 200, "verify": 30, "audit": 10}
+_REPLY_TOKENS = {"categorise": 20, "write": 200, "draft": 60, "verify": 30, "audit": 10}
 # As long as a typical question, which is not written yet.
 _STEM, _OPTIONS = "x" * 200, ["x" * 70] * 3
 
@@ -132,6 +132,7 @@ def preview(
         for writer, requests in writers.requests(assignments)
         if requests
     ]
+    estimates += _redrafting(assignments, writers, config)
     earlier = [candidates, *([parent.questions] if parent else [])]
     own, loose = candidates_from(
         config.situation_files, clauses, load_taxonomy(config.taxonomy), earlier
@@ -149,6 +150,20 @@ def preview(
     warnings += _plan_warnings(planned, estimates, config)
     first_round = schemas.frame(schemas.ASSIGNMENTS, map(vars, assignments))
     return Preview(first_round, estimates, warnings, changes, own["set_id"].n_unique())
+
+
+def _redrafting(
+    assignments: Sequence[Assignment], writers: Writers, config: Config
+) -> list[Estimate]:
+    calls: dict[str, tuple[ModelEntry, list[str]]] = {}
+    models, blind = wrong_options.drafters(config), wrong_options.drafting_prompt(_STEM)
+    for a in assignments:
+        if a.kind == KNOWLEDGE.name and a.writer in models:
+            typical = vars(a) | {"question": _STEM, "options": _OPTIONS, "answer": "A"}
+            choosing = wrong_options.choosing_prompt(typical, _OPTIONS, writers)
+            for model, prompt in zip(models[a.writer], (choosing, blind), strict=True):
+                calls.setdefault(model.name, (model, []))[1].append(prompt)
+    return [_estimate(model, "draft", prompts) for model, prompts in calls.values()]
 
 
 def _verifying(

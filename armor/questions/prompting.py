@@ -62,8 +62,9 @@ def template_text(name: str, replacement: Path | None = None) -> str:
 
 
 def checksum(name: str, replacement: Path | None = None) -> str:
-    """Covers clause.txt, which any prompt may include."""
-    return digest(template_text(name, replacement), template_text("clause"))
+    """Covers clause.txt, which any prompt may include, and those that follow ours for writing."""
+    others = ["clause", *(["draft", "choose"] if name == "write" and not replacement else [])]
+    return digest(template_text(name, replacement), *map(template_text, others))
 
 
 @lru_cache(maxsize=16)

@@ -1,7 +1,7 @@
 """Why a candidate does not become a question, and the checks that come before any verifier."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import Any
 
@@ -27,7 +27,7 @@ _DEPENDS_ON_ORDER = r"""
 _NOT_DECLINING = ("", "no", "none", "null", "false", "n a", "not applicable", "not declined")
 _PLACEHOLDER = re.compile(r"(?i)\s*(?:<[^<>]*>|why, in one sentence)\W*")
 """A small model fills in a prompt's form with the form's own words."""
-_ONLY_A_LABEL = re.compile(r"(?i)[(\[]?(?:[a-c]|(?:option|answer|choice) ?[a-c1-3])[.):\]]*")
+_ONLY_A_LABEL = re.compile(r"(?i)[(\[]?(?:[a-j]|(?:option|answer|choice) ?[a-j1-9])[.):\]]*")
 
 
 class Rejection(StrEnum):
@@ -117,7 +117,7 @@ def read_written(reply: str, finish_reason: str | None = None) -> Written:
     fields = written_fields(reply, "question", finish_reason)
     labelled = _read_options(fields.get("options"))
     options = _without_labels(labelled)
-    if any(_ONLY_A_LABEL.fullmatch(o) or _PLACEHOLDER.fullmatch(o) for o in options):
+    if options_in(options) != options:
         raise Rejected(Rejection.OPTIONS, "an option must be an answer in words, and no label")
     answer = letter_of(fields.get("answer"), options) or letter_of(fields.get("answer"), labelled)
     if answer is None:
@@ -128,6 +128,16 @@ def read_written(reply: str, finish_reason: str | None = None) -> Written:
         answer=answer,
         evidence=fields["evidence"].strip(),
     )
+
+
+def options_in(values: Sequence[object]) -> list[str]:
+    """Those that are an answer in words or figures, and no label or placeholder."""
+    texts = (str(value).strip() for value in values if type(value) in (str, int, float))
+    return [
+        text
+        for text in texts
+        if words(text) and not (_ONLY_A_LABEL.fullmatch(text) or _PLACEHOLDER.fullmatch(text))
+    ]
 
 
 def check_wording(stem: str, options: list[str]) -> None:

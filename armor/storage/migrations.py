@@ -114,6 +114,12 @@ def keys_unplaced(table: pl.DataFrame) -> pl.DataFrame:
     return _with_new_columns(table, key_place=pl.lit(None, pl.String))
 
 
+def options_as_written(candidates: pl.DataFrame) -> pl.DataFrame:
+    """No other model drafted any."""
+    none = pl.lit(None, pl.String)
+    return _with_new_columns(candidates, options_prompt=none, options_reply=none)
+
+
 def nothing_guessed(verdicts: pl.DataFrame) -> pl.DataFrame:
     """No verifier was shown the options alone."""
     reply, guessed = pl.lit(None, pl.String), pl.lit(None, pl.Boolean)
@@ -229,6 +235,7 @@ _TABLE_MIGRATIONS: list[tuple[int, str, Callable[[pl.DataFrame], pl.DataFrame]]]
     (3, "findings", findings_of_sentences),
     (3, "questions", keys_unplaced),
     (3, "candidates", keys_unplaced),
+    (3, "candidates", options_as_written),
     (3, "verdicts", keys_unplaced),
     (3, "verdicts", nothing_guessed),
     (3, "responses", read_by_rules),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import starmap
 from pathlib import Path
 
 import polars as pl
@@ -27,6 +28,7 @@ from armor.questions.preview import naming_warnings, plan_table
 from armor.questions.rebuilding import already_built, prompt_warnings
 from armor.questions.situation_files import candidates_from
 from armor.questions.writing import Writers
+from armor.questions.wrong_options import redraft
 from armor.records.kinds import counted
 from armor.records.questions import Clause
 from armor.review.applying import carry_over
@@ -289,11 +291,12 @@ class Build:
     def _write(self, draft: Draft, assignments: pl.DataFrame, writers: Writers) -> Step:
         def write_questions() -> Made:
             plan = [planning.Assignment(**row) for row in assignments.iter_rows(named=True)]
-            return Made({"candidates": writers.write(plan, self._engine)})
+            written = writers.write(plan, self._engine)
+            return Made({"candidates": redraft(written, writers, config, self._engine)})
 
         config = self._config
         files = {kind.prompt: getattr(config.prompts, kind.prompt) for kind in WRITTEN.values()}
-        asked = [config.writers, *(prompting.checksum(*each) for each in files.items())]
+        asked = [config.writers, config.verifiers, *starmap(prompting.checksum, files.items())]
         return Step(write_questions, [draft["clauses"], assignments, asked])
 
     def _hold_giveaways(self, draft: Draft, new: Draft) -> Step:

@@ -147,7 +147,7 @@ def _spending(url: str) -> _Spending:
     if not database.exists(url):
         return spending
     paid = sa.select(*CALLS.c["purpose", "job", "prompt", "text", "cost_usd"]).where(
-        CALLS.c.purpose.in_(["categorise", "write", "verify", "audit"]),
+        CALLS.c.purpose.in_(["categorise", "write", "draft", "verify", "audit"]),
         CALLS.c.cost_usd.is_not(None),
     )
     try:
@@ -166,7 +166,7 @@ def _spending(url: str) -> _Spending:
                 # The budget sets this aside, but nothing is spent until the batch ends.
                 spending.by_job[job] = max(0.0, round(spending.by_job.get(job, 0.0) - held, 9))
             for purpose, job, prompt, text, usd in connection.execute(paid):
-                if purpose in ("categorise", "audit"):
+                if purpose in ("categorise", "draft", "audit"):
                     spending.on_the_whole[job] += usd
                 else:
                     _, others = spending.by_call.get(key := hash((prompt, text)), (job, 0.0))

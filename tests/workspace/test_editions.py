@@ -132,7 +132,7 @@ def test_each_question_stays_waits_or_goes_as_its_clause_has_changed(study):
     )
     assert second.questions.join(second.verdicts, on="candidate_id").height == 4
     assert "right 480" in second.questions["options"].explode()
-    verified = [prompt for prompt in study.calls("verifier") if "is hidden" not in prompt]
+    verified = [prompt for prompt in study.calls("verifier") if "unambiguous" in prompt]
     assert (len(study.calls("writer")), len(verified)) == (2, 3 + 2)
     assert second.questions.join(second.verdicts, on="candidate_id")["guess_reply"].count() == 4
     assert study.open().benchmark() == second
@@ -167,7 +167,7 @@ def test_a_dry_run_gives_the_changes_and_counts_their_calls(study):
     found = study.open().preview(earlier="latest")
     assert sorted(found.changes["change"]) == sorted(KINDS)
     calls = {each.purpose: each.calls for each in found.estimates}
-    assert calls == {"write": 1, "verify": 4, "audit": 4}
+    assert calls == {"write": 1, "draft": 1, "verify": 4, "audit": 4}
     assert not study.provider.calls
 
 
