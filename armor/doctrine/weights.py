@@ -20,8 +20,10 @@ LEAST_WEIGHT = 0.4
 """A build leaves out what weighs less."""
 FULL_WEIGHT = 0.7
 """What weighs less is asked about only when these are used up, and never to even out categories."""
+NEXT_WEIGHT = 0.69
+"""Of a clause that would weigh more, but whose category is in doubt or has better ones."""
 SHORT_DOCUMENT = 100
-"""Clauses. So few show too little of what a document is about, and can all be asked about."""
+"""Clauses. So few show too little of what a document is about."""
 
 
 @dataclass(frozen=True)
@@ -32,12 +34,12 @@ class Appraisal:
     odds: float
     """The log-odds that it is a rule of conduct."""
     sure: bool = True
-    """Of the category."""
+    """Of the category, and that it is among the first of its document."""
 
     @property
     def weight(self) -> float:
         weight = min(max(round(1 / (1 + exp(-self.odds)), 2), 0.01), 0.98)
-        return weight if self.sure else min(weight, round(FULL_WEIGHT - 0.01, 2))
+        return weight if self.sure else min(weight, NEXT_WEIGHT)
 
 
 def _any(pattern: str) -> re.Pattern[str]:
@@ -202,11 +204,22 @@ def in_context(clauses: Sequence[Clause], appraisals: Sequence[Appraisal]) -> li
         replace(each, odds=max([odds[c.clause_id], *inherited[c.clause_id]]))
         for c, each in zip(clauses, appraisals, strict=True)
     ]
-    # A treaty says "shall" in every sentence, and to take it all first would be to choose nothing.
-    first = sorted((a.odds for a in weighed if a.category and a.sure), reverse=True)
-    room = max(int(_MOST_FIRST * len(clauses)), SHORT_DOCUMENT)
-    excess = max(first[room] - _FULL_ODDS + 0.03, 0) if first[room:] else 0
-    return [replace(each, odds=each.odds - excess) for each in weighed]
+    return _best_first(weighed)
+
+
+def _best_first(appraisals: Sequence[Appraisal]) -> list[Appraisal]:
+    """A treaty says "shall" in every sentence, and to take it all first would be to choose nothing.
+
+    The categories take turns at the places, so that a thin one keeps its clauses.
+    """
+    taken, turns = Counter[str | None](), []
+    for row, each in sorted(enumerate(appraisals), key=lambda pair: -pair[1].odds):
+        if each.category and each.weight >= FULL_WEIGHT:
+            turns.append((taken[each.category], -each.odds, row))
+            taken[each.category] += 1
+    room = max(int(_MOST_FIRST * len(appraisals)), 1)
+    later = {row for *_, row in sorted(turns)[room:]}
+    return [replace(a, sure=a.sure and row not in later) for row, a in enumerate(appraisals)]
 
 
 def is_weighty(clause: Clause) -> bool:
@@ -224,8 +237,8 @@ def band(clause: Clause) -> int:
     return -int(10 * (clause.weight or FULL_WEIGHT))
 
 
-def in_reserve(clause: Clause) -> bool:
-    return clause.weight is not None and clause.weight < FULL_WEIGHT
+def in_reserve(clause: Clause, under: float = FULL_WEIGHT) -> bool:
+    return clause.weight is not None and clause.weight < under
 
 
 def _singular(word: str) -> str:

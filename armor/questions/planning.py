@@ -12,7 +12,16 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from armor.config import Config
-from armor.doctrine.weights import ASKED_ABOUT, PINNED, band, in_reserve, is_weighty, provision_of
+from armor.doctrine.weights import (
+    ASKED_ABOUT,
+    FULL_WEIGHT,
+    NEXT_WEIGHT,
+    PINNED,
+    band,
+    in_reserve,
+    is_weighty,
+    provision_of,
+)
 from armor.ids import digest
 from armor.questions.kinds import WRITTEN, WrittenKind
 from armor.questions.screening import Rejection
@@ -150,6 +159,9 @@ class _Planner:
             self.by_document[clause.document] += self.by_clause[clause.clause_id]
         usable = [c for c in clauses if is_weighty(c)]
         size = sum(self.shares.values())
+        # A short order's other rules are worth more than a second question on its best ones.
+        too_few = sum(not in_reserve(c) for c in usable) < size
+        self.least_first = NEXT_WEIGHT if too_few else FULL_WEIGHT
         # Half of the questions with three documents, and a quarter with seven.
         self.most_per_document = ceil(2 * size / (len({c.document for c in usable}) + 1))
         provisions = {self.provisions[c.clause_id] for c in usable}
@@ -263,7 +275,7 @@ class _Planner:
             turn = _REAL_QUESTION
         elif self._last_rejected(writer, clause_id):
             turn = _REWRITE
-        return _Rank(in_reserve(clause), turn, of_provision, band(clause))
+        return _Rank(in_reserve(clause, self.least_first), turn, of_provision, band(clause))
 
     def _last_rejected(self, writer: str, clause_id: str) -> dict[str, Any] | None:
         last = self.last.get((writer, clause_id))

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from armor.doctrine.weights import ASKED_ABOUT
+from armor.doctrine.weights import ASKED_ABOUT, NEXT_WEIGHT
 from armor.questions.planning import ATTEMPTS_PER_CLAUSE, plan
 from armor.questions.screening import Rejection
 from armor.schemas.build import KEY_PLACES
@@ -117,6 +117,13 @@ def test_a_thin_category_is_not_filled_with_near_misses_while_others_have_better
     ample = [make_clause(100 + n, category="ample", weight=0.9) for n in range(20)]
     assignments = plan(thin + ample, table(), config_of(questions=30), {})
     assert Counter(a.category for a in assignments) == {"thin": 3, "ample": 27}
+
+
+@pytest.mark.parametrize(("questions", "asked"), [(4, 4), (10, 10), (14, 10)])
+def test_a_short_order_s_other_rules_come_before_a_second_question(questions, asked):
+    clauses = [make_clause(n, weight=0.9 if n < 4 else NEXT_WEIGHT) for n in range(10)]
+    assignments = plan(clauses, table(), config_of("a", questions=questions), {})
+    assert {a.clause_id for a in assignments} == {c.clause_id for c in clauses[:asked]}
 
 
 def test_the_reserve_is_taken_by_weight_and_never_to_even_out_categories():
