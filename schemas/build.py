@@ -137,7 +137,7 @@ CANDIDATES = Schema(
         "options_prompt": optional(
             pl.String, "What it was sent next, with answers that were drafted without the clause."
         ),
-        "options_reply": optional(pl.String, "Its choice of options among those, unchanged."),
+        "options_reply": optional(pl.String, "Which of those it found right and wrong, unchanged."),
         "status": required(pl.String, "`kept` or `rejected`.", one_of(["kept", "rejected"])),
         "reason": optional(pl.String, "Why it was rejected: a kind of fault, a colon, the detail."),
     },

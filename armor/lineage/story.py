@@ -124,8 +124,8 @@ def _authorship(candidate: Row) -> Iterator[Fact]:
     yield Fact("Prompt", candidate["prompt"] or "", verbatim=True)
     yield Fact("Reply", candidate["reply"] or "", verbatim=True)
     if candidate.get("options_prompt"):
-        yield Fact("Prompt for the options", candidate["options_prompt"], verbatim=True)
-        yield Fact("Choice of options", candidate["options_reply"], verbatim=True)
+        yield Fact("Prompt with drafted options", candidate["options_prompt"], verbatim=True)
+        yield Fact("Reply on those", candidate["options_reply"], verbatim=True)
 
 
 def _verdicts(verdicts: Sequence[Row]) -> Iterator[Fact]:

@@ -34,7 +34,7 @@ from armor.storage.store import Store
 if TYPE_CHECKING:
     from armor.questions.carrying import Edition
 
-_REPLY_TOKENS = {"categorise": 20, "write": 200, "draft": 60, "verify": 30, "audit": 10}
+_REPLY_TOKENS = {"categorise": 20, "write": 200, "draft": 50, "verify": 30, "audit": 10}
 # As long as a typical question, which is not written yet.
 _STEM, _OPTIONS = "x" * 200, ["x" * 70] * 3
 
@@ -156,13 +156,14 @@ def _redrafting(
     assignments: Sequence[Assignment], writers: Writers, config: Config
 ) -> list[Estimate]:
     calls: dict[str, tuple[ModelEntry, list[str]]] = {}
-    models, blind = wrong_options.drafters(config), wrong_options.drafting_prompt(_STEM)
+    models, drafts = wrong_options.drafters(config), ["x" * 30] * 8
+    blind = [wrong_options.drafting(_STEM).text, wrong_options.ranking(_STEM, drafts).text]
     for a in assignments:
         if a.kind == KNOWLEDGE.name and a.writer in models:
             typical = vars(a) | {"question": _STEM, "options": _OPTIONS, "answer": "A"}
-            choosing = wrong_options.choosing_prompt(typical, _OPTIONS, writers)
-            for model, prompt in zip(models[a.writer], (choosing, blind), strict=True):
-                calls.setdefault(model.name, (model, []))[1].append(prompt)
+            sorting = [wrong_options.sorting(typical, drafts, writers).text]
+            for model, prompts in zip(models[a.writer], (sorting, blind), strict=True):
+                calls.setdefault(model.name, (model, []))[1].extend(prompts)
     return [_estimate(model, "draft", prompts) for model, prompts in calls.values()]
 
 

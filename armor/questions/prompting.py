@@ -63,7 +63,7 @@ def template_text(name: str, replacement: Path | None = None) -> str:
 
 def checksum(name: str, replacement: Path | None = None) -> str:
     """Covers clause.txt, which any prompt may include, and those that follow ours for writing."""
-    others = ["clause", *(["draft", "choose"] if name == "write" and not replacement else [])]
+    others = ["clause", *(["draft", "sort", "rank"] if name == "write" and not replacement else [])]
     return digest(template_text(name, replacement), *map(template_text, others))
 
 

@@ -1,12 +1,14 @@
 """Wrong options from a model that has not seen the rule.
 
 A writer who knows the rule makes its wrong options out of the right one, and a strong reader can
-tell which came first. So another model drafts answers from the stem alone, and the writer chooses
-among them. Where either reply is of no use, the writer's own options stand.
+tell which came first. So another model drafts answers from the stem alone, the writer says which
+are wrong, and the drafter which of those are most tempting. No question is dropped here: where a
+reply is of no use, the writer's own options stand.
 """
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import polars as pl
@@ -14,6 +16,7 @@ from pydantic import BaseModel
 
 from armor import schemas
 from armor.config import Config, ModelEntry
+from armor.ids import digest
 from armor.models.calls import Reply, Request
 from armor.models.engine import Engine
 from armor.questions import prompting
@@ -24,8 +27,11 @@ from armor.questions.writing import Writers
 from armor.records.kinds import KNOWLEDGE
 from armor.records.questions import Written
 from armor.schemas import LETTERS
+from armor.schemas.build import MIDDLE, MOST_PERMISSIVE, STRICTEST
 
 Row = dict[str, Any]
+_PLACES = {0: STRICTEST, 1: MIDDLE, 2: MOST_PERMISSIVE}
+"""Of the key, by how many of the wrong options are stricter."""
 
 
 class Drafts(BaseModel):
@@ -34,11 +40,41 @@ class Drafts(BaseModel):
     answers: list[str]
 
 
-class Choice(BaseModel):
-    """The right option, as a draft's letter or in words, and the letters of two wrong drafts."""
+class Sorting(BaseModel):
+    """The right answer, as a draft's letter or in words, and the letters of the wrong drafts."""
 
     right: str
-    wrong: list[str]
+    stricter: list[str]
+    laxer: list[str]
+
+
+class Ranking(BaseModel):
+    """The letters of all the answers, from the likeliest."""
+
+    likeliest: list[str]
+
+
+@dataclass(frozen=True)
+class Pool:
+    stem: str
+    right: str
+    is_stricter: dict[str, bool]
+    """By wrong answer, in the drafter's order."""
+
+    @property
+    def shown(self) -> list[str]:
+        return sorted([self.right, *self.is_stricter], key=lambda each: digest(self.stem, each))
+
+    def rivals(self, ranking: str, place: str) -> tuple[str, str]:
+        """The most tempting wrong answer, and the best other that puts the key in its `place`.
+
+        An end that cannot be had gives way to the other end, or most keys would be in the middle.
+        """
+        ranked = _listed(prompting.find_object(ranking, "likeliest"), "likeliest", self.shown)
+        first, *others = (a for a in dict.fromkeys([*ranked, *self.is_stricter]) if a != self.right)
+        across = place == MIDDLE
+        fitting = (a for a in others if (self.is_stricter[a] != self.is_stricter[first]) == across)
+        return first, next(fitting, others[0])
 
 
 def drafters(config: Config) -> dict[str, tuple[ModelEntry, ModelEntry]]:
@@ -50,21 +86,26 @@ def drafters(config: Config) -> dict[str, tuple[ModelEntry, ModelEntry]]:
     }
 
 
-def drafting_prompt(stem: str) -> str:
-    return prompting.render("draft", stem=stem)
+def drafting(stem: str) -> Request:
+    return Request.of(prompting.render("draft", stem=stem), shape=Drafts)
 
 
-def choosing_prompt(candidate: Row, drafts: Sequence[str], writers: Writers) -> str:
+def sorting(candidate: Row, drafts: Sequence[str], writers: Writers) -> Request:
     clause = writers.clauses[candidate["clause_id"]]
-    return prompting.render(
-        "choose",
+    prompt = prompting.render(
+        "sort",
         clause=clause,
         context=writers.contexts.of(clause),
         stem=candidate["question"],
         right=candidate["options"][LETTERS.index(candidate["answer"])],
         drafts=list(zip(LETTERS, drafts, strict=False)),
-        key_place=candidate["key_place"],
     )
+    return Request.of(prompt, shape=Sorting)
+
+
+def ranking(stem: str, answers: Sequence[str]) -> Request:
+    lettered = list(zip(LETTERS, answers, strict=False))
+    return Request.of(prompting.render("rank", stem=stem, answers=lettered), shape=Ranking)
 
 
 def redraft(
@@ -72,64 +113,67 @@ def redraft(
 ) -> pl.DataFrame:
     """The candidates, with new options for the kept questions that models wrote."""
     models = drafters(config)
-    kept = KNOWLEDGE.among(candidates).filter(pl.col("writer").is_in(models), status="kept")
     rows = {row["candidate_id"]: row for row in candidates.to_dicts()}
-    blind = {
-        identity: (models[writer][1], Request.of(drafting_prompt(stem), shape=Drafts))
-        for identity, writer, stem in kept["candidate_id", "writer", "question"].rows()
-    }
-    drafts = {i: found for i, reply in _ask(blind, engine).items() if (found := _drafts_in(reply))}
-    choosing = {
-        i: (
-            models[rows[i]["writer"]][0],
-            Request.of(choosing_prompt(rows[i], drafts[i], writers), shape=Choice),
+    kept = KNOWLEDGE.among(candidates).filter(pl.col("writer").is_in(models), status="kept")
+
+    def ask(requests: Mapping[str, Request], *, blind: bool) -> dict[str, str]:
+        """The text of each reply, by candidate."""
+        entries, ids = {}, defaultdict(list)
+        for identity in requests:
+            model = models[rows[identity]["writer"]][blind]
+            entries[model.name] = model
+            ids[model.name].append(identity)
+        work = [(entries[name], [requests[i] for i in own]) for name, own in ids.items()]
+        return {
+            identity: reply.text
+            for own, replies in zip(ids.values(), engine.ask_all(work, "draft"), strict=True)
+            for identity, reply in zip(own, replies, strict=True)
+            if isinstance(reply, Reply)
+        }
+
+    drafted = ask({i: drafting(rows[i]["question"]) for i in kept["candidate_id"]}, blind=True)
+    drafts = {i: found for i, reply in drafted.items() if len(found := _drafts_in(reply)) > 2}
+    asked = {i: sorting(rows[i], drafts[i], writers) for i in drafts}
+    pools = {}
+    for i, reply in ask(asked, blind=False).items():
+        rows[i] |= {"options_prompt": asked[i].prompt, "options_reply": reply}
+        if pool := _pool_in(reply, rows[i]["question"], drafts[i]):
+            pools[i] = pool
+    rankings = ask({i: ranking(pool.stem, pool.shown) for i, pool in pools.items()}, blind=True)
+    for i, pool in pools.items():
+        row = rows[i]
+        wrong = pool.rivals(rankings.get(i, ""), row["key_place"])
+        written = Written(
+            question=pool.stem, options=[pool.right, *wrong], answer="A", evidence=row["evidence"]
         )
-        for i in drafts
-    }
-    for identity, reply in _ask(choosing, engine).items():
-        row = rows[identity]
-        row |= {"options_prompt": choosing[identity][1].prompt, "options_reply": reply}
-        if options := _chosen(reply, row["question"], drafts[identity]):
-            written = Written(
-                question=row["question"], options=options, answer="A", evidence=row["evidence"]
-            )
-            row |= cells_of(written, writers.clauses[row["clause_id"]])
+        row |= cells_of(written, writers.clauses[row["clause_id"]])
+        row["key_place"] = _PLACES[sum(pool.is_stricter[each] for each in wrong)]
     return schemas.frame(schemas.CANDIDATES, rows.values())
 
 
-def _ask(work: Mapping[str, tuple[ModelEntry, Request]], engine: Engine) -> dict[str, str]:
-    """The text of each reply, under the key of its request."""
-    keys = defaultdict(list)
-    for key, (model, _) in work.items():
-        keys[model.name].append(key)
-    asked = [(work[own[0]][0], [work[key][1] for key in own]) for own in keys.values()]
-    return {
-        key: reply.text
-        for own, replies in zip(keys.values(), engine.ask_all(asked, "draft"), strict=True)
-        for key, reply in zip(own, replies, strict=True)
-        if isinstance(reply, Reply)
-    }
-
-
 def _drafts_in(reply: str) -> list[str]:
-    """None, unless there are enough to choose from."""
+    """One letter is left for the right answer."""
     answers = (prompting.find_object(reply, "answers") or {}).get("answers")
-    drafts = options_in(answers)[: len(LETTERS)] if isinstance(answers, list) else []
-    return drafts if len(drafts) > 2 else []
+    return options_in(answers)[: len(LETTERS) - 1] if isinstance(answers, list) else []
 
 
-def _chosen(reply: str, stem: str, drafts: Sequence[str]) -> list[str] | None:
-    """The right option, and then the two wrong ones."""
-    fields = prompting.find_object(reply, "wrong") or {}
-    right, wrong = fields.get("right"), fields.get("wrong")
-    if not isinstance(wrong, list) or len(wrong) != 2:
-        return None
-    letters = [prompting.letter_of(each, drafts) for each in (right, *wrong)]
-    if None in letters[1:]:
-        return None
-    options = options_in([drafts[LETTERS.index(each)] if each else right for each in letters])
+def _pool_in(reply: str, stem: str, drafts: Sequence[str]) -> Pool | None:
+    fields = prompting.find_object(reply, "stricter") or {}
+    right = _listed(fields, "right", drafts) or options_in([fields.get("right")])
+    stricter, laxer = (_listed(fields, side, drafts) for side in ("stricter", "laxer"))
+    wrong = {draft: draft in stricter for draft in drafts if draft in stricter + laxer}
     try:
-        check_wording(stem, options)
+        check_wording(stem, [*right, *wrong])
     except Rejected:
         return None
-    return options if len(options) == len(letters) else None
+    return Pool(stem, right[0], wrong) if len(right) == 1 and len(wrong) > 1 else None
+
+
+def _listed(fields: Row | None, key: str, answers: Sequence[str]) -> list[str]:
+    """The answers that a reply names under a key, by their letters or in words."""
+    named = (fields or {}).get(key)
+    letters = (
+        prompting.letter_of(each, answers)
+        for each in (named if isinstance(named, list) else [named])
+    )
+    return [answers[LETTERS.index(letter)] for letter in letters if letter]

@@ -9,10 +9,18 @@ from armor.config import load_config
 from armor.ids import question_id
 from armor.questions import dedup
 from armor.questions.preview import preview
+from armor.questions.wrong_options import Pool
 from tests.factories import meaningless_vectors, write_config, write_passages
 from tests.questions.panel import Panel
 
-DRAFTS = ["the cook of the ship", "the mate", "right captain", "the pilot on duty"]
+COOK, MATE, RIGHT, PILOT, CLERK = DRAFTS = [
+    "the cook of the ship",
+    "the mate",
+    "right captain",
+    "the pilot on duty",
+    "a clerk",
+]
+SORTED = {"right": "C", "stricter": ["A", "D"], "laxer": ["B", "E"]}
 
 
 @pytest.fixture
@@ -21,12 +29,14 @@ def build(tmp_path, provider, monkeypatch):
     write_passages(tmp_path / "manual.csv", 6)
     panel = Panel({})
 
-    def build(drafts=DRAFTS, right="C", wrong=("A", "B"), **keys):
+    def build(drafts=DRAFTS, sorting=None, likeliest=(RIGHT, CLERK, MATE, PILOT, COOK), **keys):
         def respond(model, prompt):
             if '"answers"' in prompt:
                 return json.dumps({"answers": drafts})
-            if '"wrong"' in prompt:
-                return json.dumps({"right": right, "wrong": wrong})
+            if '"laxer"' in prompt:
+                return json.dumps(SORTED | (sorting or {}))
+            if '"likeliest"' in prompt:
+                return json.dumps({"likeliest": likeliest})
             return panel(model, prompt)
 
         provider.respond = respond
@@ -47,53 +57,77 @@ def options_of(benchmark):
     return options.pop("ABC".index(answer)), set(options)
 
 
-def test_the_drafter_sees_the_stem_alone_and_the_verifier_judges_what_was_chosen(build, provider):
+def test_the_drafter_sees_no_clause_and_the_verifier_judges_the_new_options(build, provider):
     built = build()
-    assert options_of(built) == (DRAFTS[2], {*DRAFTS[:2]})
+    right, wrong = options_of(built)
+    assert (right, CLERK in wrong, wrong < {*DRAFTS}) == (RIGHT, True, True)
     (candidate,) = built.candidates.to_dicts()
-    drafting, verifying, _guessing = (call.prompt for call in provider.calls_to("v"))
+    drafting, ranking, verifying, _guessing = (call.prompt for call in provider.calls_to("v"))
     assert candidate["question"] in drafting
-    assert not any(said in drafting for said in (candidate["evidence"], "right word", "wrong word"))
-    assert all(option in verifying for option in DRAFTS[:3])
+    for said in (candidate["evidence"], "right word", "wrong word"):
+        assert said not in drafting + ranking
+    assert all(option in verifying for option in (right, *wrong))
     assert candidate["options_prompt"] == provider.calls_to("w")[-1].prompt
     assert built.questions["question_id"].item() == question_id(
-        candidate["clause_id"], candidate["question"], DRAFTS[:3], DRAFTS[2]
+        candidate["clause_id"], candidate["question"], [right, *wrong], right
     )
 
 
 @pytest.mark.parametrize(
-    ("reply", "options"),
+    ("likeliest", "place", "wrong"),
     [
-        ({"right": "right purser"}, ("right purser", {*DRAFTS[:2]})),
-        ({"right": "c.", "wrong": ["(D)", "The mate"]}, (DRAFTS[2], {DRAFTS[1], DRAFTS[3]})),
-        ({"drafts": [None, "", "<an answer>", *DRAFTS]}, (DRAFTS[2], {*DRAFTS[:2]})),
+        ([RIGHT, CLERK, PILOT, MATE], "middle", (CLERK, PILOT)),
+        ([RIGHT, CLERK, PILOT, MATE], "strictest", (CLERK, MATE)),
+        ([PILOT, CLERK, COOK], "most_permissive", (PILOT, COOK)),
+        ([PILOT, CLERK, COOK], "strictest", (PILOT, COOK)),
+        ("no idea", "middle", (COOK, MATE)),
     ],
 )
-def test_a_choice_is_read_in_letters_or_in_words(build, reply, options):
-    assert options_of(build(**reply)) == options
+def test_the_most_tempting_wrong_answer_stays_and_the_next_puts_the_key_in_its_place(
+    likeliest, place, wrong
+):
+    pool = Pool("Who?", RIGHT, {COOK: True, MATE: False, PILOT: True, CLERK: False})
+    letters = ["ABCDE"[pool.shown.index(each)] for each in likeliest if each in DRAFTS]
+    assert pool.rivals(json.dumps({"likeliest": letters}), place) == wrong
 
 
 @pytest.mark.parametrize(
-    "reply",
+    ("replies", "right"),
+    [
+        (
+            {"sorting": {"right": "right purser", "stricter": ["A", "B"], "laxer": []}},
+            "right purser",
+        ),
+        ({"sorting": {"right": "c.", "stricter": ["(A)", "The mate"], "laxer": None}}, RIGHT),
+        ({"drafts": [None, "", "<an answer>", *DRAFTS[:3]], "sorting": {"stricter": ["A"]}}, RIGHT),
+    ],
+)
+def test_answers_are_read_in_letters_or_in_words(build, replies, right):
+    assert options_of(build(**replies)) == (right, {COOK, MATE})
+
+
+def test_the_recorded_place_is_where_the_key_came_to_stand(build):
+    built = build(sorting={"stricter": ["A", "B"], "laxer": []}, verifiers=[])
+    assert options_of(built) == (RIGHT, {COOK, MATE})
+    assert built.questions["key_place"].item() == "most_permissive"
+
+
+@pytest.mark.parametrize(
+    "replies",
     [
         {"drafts": list("ABCDEFGH")},
         {"drafts": "the mate"},
-        {"drafts": [*DRAFTS[:3], "none of the above"], "wrong": ["A", "D"]},
-        {"wrong": []},
-        {"wrong": ["A", "C"]},
-        {"wrong": ["A", "one of its own"]},
-        {"right": "H"},
-        {"right": None},
+        {"drafts": [*DRAFTS[:3], "none of the above"]},
+        {"sorting": {"stricter": [], "laxer": ["A", "one of its own"]}},
+        {"sorting": {"right": "A"}},
+        {"sorting": {"right": "H"}},
+        {"sorting": {"right": None}},
     ],
 )
-def test_a_useless_reply_leaves_the_writers_own_options_and_costs_no_question(build, reply):
-    right, wrong = options_of(build(**reply))
+def test_a_useless_reply_leaves_the_writers_own_options_and_costs_no_question(build, replies):
+    right, wrong = options_of(build(**replies))
     assert right.startswith("right word")
     assert all(option.startswith("wrong word") for option in wrong)
-
-
-def test_with_no_verifier_the_writer_drafts_in_a_call_of_its_own(build):
-    assert options_of(build(verifiers=[])) == (DRAFTS[2], {*DRAFTS[:2]})
 
 
 def test_a_users_prompt_keeps_its_options(build, provider, tmp_path):

@@ -167,7 +167,7 @@ def test_a_dry_run_gives_the_changes_and_counts_their_calls(study):
     found = study.open().preview(earlier="latest")
     assert sorted(found.changes["change"]) == sorted(KINDS)
     calls = {each.purpose: each.calls for each in found.estimates}
-    assert calls == {"write": 1, "draft": 1, "verify": 4, "audit": 4}
+    assert calls == {"write": 1, "draft": 2, "verify": 4, "audit": 4}
     assert not study.provider.calls
 
 
