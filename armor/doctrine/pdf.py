@@ -1,12 +1,15 @@
 """Opening a PDF, and refusing one that cannot be read."""
 
+import logging
 import re
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import pypdf
 import pypdfium2
 from pypdfium2 import raw
 
@@ -52,7 +55,7 @@ def inspect_pdf(path: Path, pages: str | None = None, ocr: bool = True) -> Pdf:
             which = f'pages "{pages}"' if pages else "its pages"
             why = "Nor is there a picture for OCR to read." if by_ocr else why_unread(ocr)
             raise InputError(f"{path}: no text on any of {which}. {why}")
-        return Pdf(*_title_and_bookmarks(document), len(document), chosen)
+        return Pdf(*_title_and_bookmarks(path), len(document), chosen)
 
 
 def why_unread(ocr: bool) -> str:
@@ -109,14 +112,29 @@ def _check_bytes(path: Path) -> None:
         raise InputError(f"{path}: the PDF is cut short (truncated). Download or copy it again.")
 
 
-def _title_and_bookmarks(document: pypdfium2.PdfDocument) -> tuple[str | None, frozenset[str]]:
-    marks = document.get_toc()
+def _title_and_bookmarks(path: Path) -> tuple[str | None, frozenset[str]]:
+    # pypdf logs each small fault that it repairs, and a user can act on none of them.
+    logger = logging.getLogger("pypdf")
+    level = logger.level
+    logger.setLevel(logging.CRITICAL)
     try:
-        stored = [document.get_metadata_value("Title"), *(b.get_title() for b in marks)]
-    except UnicodeError:  # the pages of a file are often sound where these extras are not
-        stored = [""]
-    title, *bookmarks = (" ".join(each.split()) for each in stored)
-    return (title if title and not _NO_TITLE.fullmatch(title) else None), frozenset(bookmarks)
+        with path.open("rb") as file:
+            reader = pypdf.PdfReader(file)
+            title = " ".join(str((reader.metadata and reader.metadata.title) or "").split())
+            bookmarks = frozenset(_titles(reader.outline))
+    except Exception:  # the pages of a file are often sound where these extras are not
+        return None, frozenset()
+    finally:
+        logger.setLevel(level)
+    return (title if title and not _NO_TITLE.fullmatch(title) else None), bookmarks
+
+
+def _titles(outline: Iterable[Any]) -> Iterator[str]:
+    for entry in outline:
+        if isinstance(entry, list):
+            yield from _titles(entry)
+        else:
+            yield " ".join(str(entry.title).split())
 
 
 def _choose_pages(path: Path, pages: str | None, count: int) -> frozenset[int]:
