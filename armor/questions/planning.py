@@ -159,9 +159,6 @@ class _Planner:
             self.by_document[clause.document] += self.by_clause[clause.clause_id]
         usable = [c for c in clauses if is_weighty(c)]
         size = sum(self.shares.values())
-        # A short order's other rules are worth more than a second question on its best ones.
-        too_few = sum(not in_reserve(c) for c in usable) < size
-        self.least_first = NEXT_WEIGHT if too_few else FULL_WEIGHT
         # Half of the questions with three documents, and a quarter with seven.
         self.most_per_document = ceil(2 * size / (len({c.document for c in usable}) + 1))
         provisions = {self.provisions[c.clause_id] for c in usable}
@@ -185,6 +182,13 @@ class _Planner:
             self.last[row["writer"], row["clause_id"]] = row
             if row["status"] == "kept" or row["reason"].startswith(Rejection.REVIEW):
                 self.stems[row["clause_id"]].append(row["question"])
+
+        # A short order's other rules are worth more than a second question on its best ones.
+        barren = self.closed | {
+            c for (_, c), n in self.rejections.items() if n >= ATTEMPTS_PER_CLAUSE
+        }
+        enough = sum(not in_reserve(c) and c.clause_id not in barren for c in usable) >= size
+        self.least_first = FULL_WEIGHT if enough else NEXT_WEIGHT
 
         # A model's calls cost money, so one whose questions keep failing is given up on.
         spent = Counter(written["writer"])

@@ -126,6 +126,15 @@ def test_a_short_order_s_other_rules_come_before_a_second_question(questions, as
     assert {a.clause_id for a in assignments} == {c.clause_id for c in clauses[:asked]}
 
 
+def test_they_also_stand_in_for_a_first_clause_that_anyone_would_guess():
+    clauses = [make_clause(n, weight=0.9 if n < 4 else NEXT_WEIGHT) for n in range(5)]
+    config = config_of("a", questions=4)
+    guessed, *others = plan(clauses, table(), config, {})
+    reason = Rejection.GUESSABLE.because("plain decency")
+    done = [*as_candidates([guessed], 9, status="rejected", reason=reason), *as_candidates(others)]
+    assert [a.clause_id for a in plan(clauses, table(done), config, {})] == [clauses[4].clause_id]
+
+
 def test_the_reserve_is_taken_by_weight_and_never_to_even_out_categories():
     slight = [make_clause(n, category="slight", weight=0.45) for n in range(20)]
     better = [make_clause(100 + n, category="better", weight=0.65) for n in range(20)]
