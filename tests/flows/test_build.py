@@ -242,8 +242,8 @@ def test_a_dry_run_shows_the_plan_and_makes_no_call(armor, configure, provider):
     configure(entry={"price": {"input": 0, "output": 100}})
     done = armor("build", "--dry-run")
     assert "Plan: questions by category and writer" in done.stdout
-    # 18 questions of 200 tokens, 36 verdicts of 30, and 18 guesses of 10.
-    assert "72 calls, about $0.49" in done.stdout
+    # 18 questions of 200 tokens, 54 calls of 50 for options, 36 verdicts of 30, 18 guesses of 10.
+    assert "126 calls, about $0.76" in done.stdout
     assert provider.calls == []
 
 
