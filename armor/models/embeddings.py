@@ -142,9 +142,8 @@ def _use_avx512_on_amd(model: "torch.nn.Module") -> None:
     import torch
 
     has = torch.cpu.get_capabilities()
-    if not (
-        has.get("avx512_f") and "AMD" in has["cpu_name"] and torch.backends.mkldnn.is_available()
-    ):
+    has_onednn = torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
+    if not (has_onednn and has.get("avx512_f") and "AMD" in has["cpu_name"]):
         return
 
     def forward(weights: list[torch.Tensor], values: torch.Tensor) -> torch.Tensor:
