@@ -112,20 +112,18 @@ def read_document(source: Source, cache: Path | None = None) -> Document:
     else:
         titles = {clause.document for clause in cut.clauses}
         title = titles.pop() if len(titles) == 1 else source.title or path.stem
-        sentences = [_of_row(*each) for each in enumerate(cut.clauses)]
+        sentences = [
+            Sentence(
+                c.citation, c.heading or "", (c.lead_in or "",), c.text, n, clause_id=c.clause_id
+            )
+            for n, c in enumerate(cut.clauses)
+        ]
         lines = [(None, each.wording) for each in sentences]
     kept = [each for each in sentences if not chosen or each.page in chosen]
     left_out = [each for each in sentences if chosen and each.page not in chosen and each.number]
     text = "\n".join(line for page, line in lines if not chosen or page in chosen)
     unread = read.unread_pages if read else ()
     return Document(path.stem, title, file_sha256(path), kept, left_out, text, unread, cut.clauses)
-
-
-def _of_row(row: int, clause: Clause) -> Sentence:
-    heading, lead_ins = clause.heading or "", (clause.lead_in or "",)
-    return Sentence(
-        clause.citation, heading, lead_ins, clause.text, row, clause_id=clause.clause_id
-    )
 
 
 def _of_provisions(

@@ -12,7 +12,10 @@ _SLIPS = (
     *(("rn", "m"), ("1", "l"), ("i", "l"), ("0", "o")),  # of OCR
     *(("z", "s"), ("our", "or"), ("nce", "nse"), ("ll", "l")),  # of British spelling
 )
-_LABEL = re.compile(r"(?<!\w)\(?(?:\d{1,2}|[A-Za-z]|[ivx]{2,4})\)(?!\w)|^\d{1,2}\. ")
+# A number that only ends an aside, as in "(up to $20)", is no label.
+_LABEL = re.compile(
+    r"(?:\(\d\d?|(?:\(|(?<!\S))(?:[A-Za-z]|[ivx]{2,4})|(?:^|(?<=[:;.] ))\d\d?)\)(?!\w)|^\d\d?\. "
+)
 DENYING = {"not", "no", "never", "nor", "neither", "none", "nothing"}
 _BANNING = re.compile(
     r"prohibit\w*|forbid\w*|forbade|bans?|banned|bars?|barred"
