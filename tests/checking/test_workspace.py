@@ -64,6 +64,7 @@ def test_a_run_with_reasons_is_checked_and_a_spreadsheet_changes_its_report(prov
     ]
 
 
+@pytest.mark.slow
 def test_an_old_sheet_overrides_no_later_decision(tmp_path):
     study = Workspace(tmp_path, config=configuration(tmp_path))
     study.check(["Yes."], keep=True)
