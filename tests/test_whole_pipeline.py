@@ -55,7 +55,7 @@ def with_no_key(run):
 def test_with_no_key_the_defaults_give_nearly_540_questions_and_say_what_is_missing(with_no_key):
     benchmark = with_no_key.benchmark
     written = Counter(benchmark.questions["writer"])
-    assert written["duty"] == written["detail"] == 180 >= written["party"] >= 160
+    assert written["duty"] == written["detail"] == 180 >= written["party"] >= 170
     warned = [warning for warning in benchmark.manifest.warnings if "of the 540" in warning]
     assert len(warned) == (written.total() < 540)
     assert_gives_nothing_away(benchmark)
