@@ -131,20 +131,20 @@ def _tables() -> Iterator[str]:
         *schemas.RUN_TABLES,
         schemas.FINDINGS,
     ):
-        own, repeated = [], defaultdict(list)
+        labels: dict[tuple[bool, str], list[str]] = defaultdict(list)
         for name, column in schema.columns.items():
             label = f"`{name}`?" if column.nullable else f"`{name}`"
             kind = str(column.dtype).partition("(time")[0]
             table = first_in.setdefault((name, kind, column.description), str(schema.name))
             if table == schema.name:
-                own.append((label if kind == "String" else f"{label} ({kind})", column.description))
+                typed = label if kind == "String" else f"{label} ({kind})"
+                labels[False, column.description].append(typed)
             else:
-                repeated[table].append(label)
+                labels[True, f"As in [{table}](#{table})."].append(label)
         yield f"## {schema.name}"
         yield str(schema.description)
-        yield _list(
-            [*own, *((", ".join(names), f"As in [{t}](#{t}).") for t, names in repeated.items())]
-        )
+        own_first = sorted(labels, key=lambda key: key[0])
+        yield _list((", ".join(labels[key]), key[1]) for key in own_first)
 
 
 def _list(entries: Iterable[tuple[str, str]]) -> str:
