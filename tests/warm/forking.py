@@ -65,7 +65,8 @@ def watch(fork, connection):
     def follow_the_stand_in():
         with suppress(OSError):
             connection.recv(1)
-        os.kill(fork, signal.SIGKILL)
+        with suppress(ProcessLookupError):
+            os.kill(fork, signal.SIGKILL)
 
     threading.Thread(target=follow_the_stand_in, daemon=True).start()
     with suppress(OSError):
