@@ -1,8 +1,9 @@
 """From doctrine to a benchmark."""
 
+from prefect.client.schemas.objects import StateType
+
 from armor.errors import BatchesRunning
 from armor.flows import flow
-from armor.questions.publishing import benchmark_to_top_up, build_job
 from armor.review.gate import standing
 from armor.tasks.batches import awaiting_batches, cancel_batches, left_in_batches
 from armor.tasks.building import publish_benchmark
@@ -45,14 +46,14 @@ def build(
             ) as work,
             stopping_on_pause(work.stop),
         ):
-            parent = benchmark_to_top_up(workspace.config) if top_up else None
-            remember_build(build_job(workspace.config, parent).id)
+            remember_build(work.job.id)
             draft = work.draft(StepCache(workspace.store.cache).run)
             built = publish_benchmark(work, draft)
     except BatchesRunning as remains:
         if not whole_command.get():
             raise
-        # The parent waits for them. Prefect takes a returned state as the flow run's own.
-        return left_in_batches(remains)  # type: ignore[return-value]
+        # Prefect takes a returned state as the flow run's own, and raises a cancelled one's data
+        # in the parent, which then waits.
+        return left_in_batches(remains, StateType.CANCELLED)  # type: ignore[return-value]
     # As built, an edition still has the questions that wait for a reviewer.
     return str((standing(workspace.store, built, workspace.config) if earlier else built).path)

@@ -12,9 +12,9 @@ from typing import Any
 from uuid import UUID, uuid4
 
 from prefect.client.orchestration import get_client
-from prefect.client.schemas.objects import FlowRun, State
+from prefect.client.schemas.objects import FlowRun, State, StateType
 from prefect.exceptions import ObjectNotFound, Pause
-from prefect.states import Cancelled, Failed, Scheduled
+from prefect.states import Failed, Scheduled
 
 from armor.config import Config, load_config
 from armor.errors import BatchesRunning, InputError, WorkRemains
@@ -68,9 +68,10 @@ def awaiting_batches(config: Config, wait: bool) -> Iterator[bool]:
         raise
 
 
-def left_in_batches(remains: BatchesRunning) -> State[Any]:
-    """How a step or a subflow ends that only waits. Its `result()` raises `remains` again."""
-    return Cancelled(name="InBatches", message=str(remains), data=remains)
+def left_in_batches(remains: BatchesRunning, kind: StateType) -> State[Any]:
+    """How a step or a subflow ends that only waits. Its caller raises `remains` again."""
+    message = "It runs again when its batches have ended."
+    return State(type=kind, name="InBatches", message=message, data=remains)
 
 
 def look_after(config: str, waiting: UUID, pause_key: str, batches: list[str]) -> None:

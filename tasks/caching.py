@@ -13,6 +13,7 @@ from pathlib import Path
 
 import polars as pl
 from prefect import State, Task
+from prefect.client.schemas.objects import StateType
 from prefect.transactions import Transaction
 from pydantic import BaseModel
 
@@ -58,7 +59,7 @@ class StepCache:
                 # Prefect would cache any state but a failed one.
                 if transaction := Transaction.get_active():
                     transaction.write_on_commit = False
-                return left_in_batches(remains)
+                return left_in_batches(remains, StateType.COMPLETED)
             checksums = {name: self._write(name, rows) for name, rows in made.tables.items()}
             return StepResult(tables=checksums, warnings=[*made.warnings], notes=[*made.notes])
 
@@ -101,6 +102,8 @@ class StepCache:
 
 def _result(returned: object) -> StepResult:
     result = returned.result() if isinstance(returned, State) else returned
+    if isinstance(result, BatchesRunning):
+        raise result
     assert isinstance(result, StepResult)
     return result
 

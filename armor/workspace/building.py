@@ -122,6 +122,7 @@ class Build:
         """It tops up a `parent`, or carries over from an `earlier` edition, or starts anew."""
         self._config = config
         self._engine = engine
+        self.job = engine.job
         self._parent = parent
         self._earlier = earlier
         self._store = Store(config.artifacts)

@@ -124,10 +124,14 @@ def test_nothing_of_a_build_that_waits_is_failed_and_its_hook_cancels_the_batch(
     worker.provider.batches.running = True
 
     # The second attempt would take a waiting step from the cache, or the first one's subflow.
-    assert [worker.run(top.id), worker.run(top.id)] == ["AwaitingBatches"] * 2
+    assert worker.run(top.id) == "AwaitingBatches"
+    worker.client.resume_flow_run(top.id)
+    assert worker.run(top.id) == "AwaitingBatches"
     its_own = {"parent_flow_run_id": {"any_": [str(top.id)]}}
     children = worker.api.find("flow_runs", flow_runs=its_own)
-    assert [child["state_name"] for child in children] == ["InBatches"] * 2 * (flow != "build")
+    assert {child["state_name"] for child in children} == (
+        set() if flow == "build" else {"InBatches"}
+    )
 
     def steps():
         builds = {"flow_run_id": {"any_": [child["id"] for child in children] or [str(top.id)]}}
