@@ -104,8 +104,9 @@ def _faults(model: ModelEntry, config: Config, keys: bool) -> Iterator[str]:
         yield f"model: {fault}"
     elif any(map(HIDDEN.fullmatch, model.texts)):
         yield (
-            f'params: the texts in the entry of "{model.name}" may be credentials, and are not '
-            "stored with a run. Put its entry back in the configuration, as it was."
+            f'model: the texts in the params, request and api_base of "{model.name}" may be '
+            "credentials, and are not stored with a run. Put its entry back in the configuration, "
+            "as it was."
         )
     elif model.provider not in IN_PROCESS:
         if keys:

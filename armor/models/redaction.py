@@ -19,6 +19,7 @@ from armor.models.providers import address, api_key, basic_login, key_variable
 _HIDDEN = "[key]"
 _SECRET_VARIABLE = re.compile(r"KEY|TOKEN|SECRET|PASSWORD")
 _SECRET_IN_TEXT = re.compile(r"(key=|Bearer )[^\s&\"']+", re.IGNORECASE)
+_KEY_PART = re.compile(r"[0-9][A-Za-z]+[0-9]|[A-Za-z][0-9]+[A-Za-z-]|[^\W_]{16}")
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")
 # A shorter value, such as "EMPTY" for a local server, is an ordinary word.
 _SHORTEST_SECRET = 12
@@ -33,7 +34,7 @@ class Redaction:
         self._model = model
         # Those that no honest reply would hold. A header's value may be an ordinary phrase.
         keys = [s for s in _secrets(model) if s == api_key(model) or looks_random(s)]
-        keys += filter(LONG_KEY.fullmatch, _texts(model))
+        keys += [text for text in _texts(model) if _is_no_name(text)]
         self._keys = [key for key in keys if len(key) >= _SHORTEST_SECRET]
         self._label = lru_cache(lambda label: label and _hide(label, model))
 
@@ -82,6 +83,11 @@ def _texts(model: ModelEntry) -> list[str]:
     steps = set(server.split("/")) - set(hide_path(server, model.api_base).split("/"))
     texts = [text for text in (*model.expanded().texts, *steps) if text not in model.model]
     return [*texts, *(json.dumps(text)[1:-1] for text in texts)]
+
+
+def _is_no_name(text: str) -> bool:
+    """A reply may well cite "geneva_III_1949.pdf", whose words and figures stand apart."""
+    return bool(LONG_KEY.fullmatch(text) and _KEY_PART.search(text))
 
 
 def _hide(text: str, model: ModelEntry) -> str:

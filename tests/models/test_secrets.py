@@ -285,3 +285,21 @@ def test_whatever_a_secret_looks_like_it_is_hidden_once(rest, name):
     assert MARK not in stored
     assert "api-version=1" in stored
     assert ModelEntry.stored(json.loads(stored)).model_dump_json() == stored
+
+
+@pytest.mark.parametrize(
+    ("text", "is_kept"),
+    [
+        ("geneva_III_1949.pdf", True),
+        ("Geneva-Convention-1949", True),
+        ("https://example.org/ihl/gc-1949", True),
+        ("3f2b8c1e-77d0-4c1a-9e55-0b6f2a91c4de", False),
+        ("sk-QwErTyUiOpAsDfGhJk", False),
+        ("pw-7hq2-x9k4-m3zt-11", False),
+    ],
+)
+def test_a_reply_may_cite_a_name_that_a_parameter_holds(provider, job, text, is_kept):
+    provider.respond = lambda *_: f"See {text}."
+    model = provider.model("m", transport="direct", params={"extra_body": {"corpus": text}})
+    (reply,) = ask(model, requests(1), "write", job)
+    assert reply.text == f"See {text if is_kept else '[key]'}."
