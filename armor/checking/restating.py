@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from difflib import SequenceMatcher
+from difflib import Match, SequenceMatcher
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -121,7 +121,8 @@ def _compare(statement: str, sentence: Sentence) -> Restatement:
             dropped += gap
         else:
             is_abridged |= bool(words.negations(gap))
-    if words.numbers(statement) - words.numbers(provision) and words.numbers(" ".join(dropped)):
+    is_new = words.numbers(statement) - words.numbers(provision)
+    if (is_new and words.numbers(" ".join(dropped))) or _replaces_a_number(ours, theirs, blocks):
         return Restatement(sentence, share, "unsupported", ANOTHER_NUMBER)
     is_reversed = (words.negations(added) + words.negations(dropped)) % 2
     is_clear = {*added, *dropped} & (words.DENYING | _ALLOWING)
@@ -132,6 +133,17 @@ def _compare(statement: str, sentence: Sentence) -> Restatement:
     if is_reversed or is_abridged or adds or swaps_numbers(statement, provision):
         return Restatement(sentence, share)
     return Restatement(sentence, share, "supported", "it follows the provision's words")
+
+
+def _replaces_a_number(ours: Sequence[str], theirs: Sequence[str], blocks: Sequence[Match]) -> bool:
+    """Amid the provision's own words, though it may have the new number in another place."""
+    for before, after in pairwise(blocks):
+        a, b = before.a + before.size, before.b + before.size
+        if (after.a, after.b) == (a + 1, b + 1) and min(before.size, after.size) >= _SHORT_GAP:
+            said, given = words.numbers(ours[a]), words.numbers(theirs[b])
+            if said and given and said != given:
+                return True
+    return False
 
 
 def swaps_numbers(statement: str, provision: str) -> bool:
