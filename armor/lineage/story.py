@@ -106,7 +106,8 @@ def _writer(lineage: Lineage) -> Iterator[Fact]:
         yield Fact("Writer", (lineage.question or {})["writer"])
         return
     yield from _authorship(lineage.candidate)
-    if lineage.shuffle and not lineage.parents:
+    # Drafted options are not those that the writer's reply gave letters to.
+    if lineage.shuffle and not lineage.parents and not lineage.candidate.get("options_prompt"):
         moves = (f"{now} was the writer's {then}" for now, then in lineage.shuffle.items())
         yield Fact("Shuffle", ", ".join(moves))
     yield from _flow_runs(lineage.flow_runs)

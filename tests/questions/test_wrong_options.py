@@ -7,6 +7,7 @@ import pytest
 from armor import Workspace
 from armor.config import load_config
 from armor.ids import question_id
+from armor.lineage.story import story
 from armor.questions import dedup
 from armor.questions.preview import preview
 from armor.questions.wrong_options import Pool
@@ -143,3 +144,10 @@ def test_the_dry_run_counts_every_call(build, provider, tmp_path):
     for name in "wv":
         expected = sum(each.calls for each in estimates if each.model == name)
         assert expected == len(provider.calls_to(name))
+
+
+def test_the_lineage_gives_no_letter_of_the_writers_to_a_drafted_option(build, tmp_path):
+    question = build().questions["question_id"].item()
+    told = str(story(Workspace(tmp_path / "armor.yaml").lineage(question)))
+    assert "Prompt with drafted options" in told
+    assert "was the writer's" not in told
