@@ -134,7 +134,7 @@ def prepare_home(prefect_url):
 
 
 def _copy_empty_database(home):
-    home.mkdir(parents=True)
+    home.mkdir(parents=True, exist_ok=True)
     shutil.copy(_EMPTY, home / "prefect.db")
 
 
