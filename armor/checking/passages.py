@@ -30,7 +30,8 @@ class Passages:
 
     def fits(self, statement: str, vector: Vectors) -> dict[Sentence, float]:
         """Of each sentence: mostly its cosine, and partly the rare words that it shares."""
-        cosines = self.vectors @ vector if self.sentences else 0
+        # Not `@`, whose threads go on spinning and take a core from the entailment model.
+        cosines = np.einsum("ij,j->i", self.vectors, vector) if self.sentences else 0
         fits = 0.65 * cosines + 0.35 * self._shared(statement)
         return dict(zip(self.sentences, fits.tolist(), strict=True))
 
