@@ -314,6 +314,8 @@ def test_a_build_is_retried_and_then_pauses_until_it_is_reviewed(site, choose, v
     (site.folder / "camp.csv").write_text(f"text,category\n{rows}")
 
     def write(model, prompt):
+        if '"answers"' in prompt:
+            return "I have no drafts."
         if model != "writer":
             return answer(model, prompt)
         [(stem, text)] = [duty for duty in duties.items() if duty[1] in prompt]
@@ -342,7 +344,8 @@ def test_a_build_is_retried_and_then_pauses_until_it_is_reviewed(site, choose, v
     flow_run = site.newest_flow_run()
     site.start_now(flow_run)
     site.wait_for(flow_run, "Suspended")
-    assert ["A prisoner" in call.prompt for call in site.provider.calls] == [True]
+    written = [call.prompt for call in site.provider.calls if '"evidence"' in call.prompt]
+    assert ["A prisoner" in prompt for prompt in written] == [True]
     with visit(f"runs/flow-run/{flow_run}?tab=Details") as page:
         page.get_by_text("armor review serve").first.wait_for()
     assert "review" in site.api.request("GET", f"flow_runs/{flow_run}")["state"]["message"]
