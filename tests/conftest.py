@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-# The workers fill the cores, so further threads of torch and numpy would only wait for one another.
+# Each worker has a core, so further threads of torch and numpy would only wait for one another.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 # Container images often set this, and each of the tests' commands would compile the package anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
