@@ -161,7 +161,7 @@ def _remedy(clauses: pl.DataFrame, attempts: pl.DataFrame) -> str:
             f"The writers ran out of attempts or rounds with {untried} clauses untried. "
             "See why in the `candidates` table, and change the writer, the verifiers or the prompt."
         )
-    if not attempts["prompt"].count():
+    if attempts.height and not attempts["prompt"].count():
         return "`rules/` writers can use only some sentences. Add sources, or a model as a writer."
     return "Add sources, raise questions_per_clause, or ask for fewer."
 

@@ -142,3 +142,14 @@ def test_a_writer_that_rejects_everything_stops_the_build(study, provider):
     provider.respond = lambda model, prompt: BAD_REQUEST if model == "b" else panel(model, prompt)
     with pytest.raises(WorkRemains, match=r"(?s)b: 6 of 6: request rejected.*Workspace.build\(\)"):
         study().build()
+
+
+def test_a_short_build_by_rules_advises_what_would_help(tmp_path):
+    writers = [{"name": "duty", "model": "rules/duty"}]
+    source = {"id": "manual", "path": "manual.csv", "title": "Camp Manual"}
+    (tmp_path / "manual.csv").write_text(
+        "category,text\nLaw of Neutrality,A warship shall not refit in a neutral port.\n"
+    )
+    built = Workspace(tmp_path, config={"sources": [source], "writers": writers}).build()
+    (warning,) = (each for each in built.manifest.warnings if "of the 540" in each)
+    assert warning.endswith("Add sources, or a model as a writer.")
