@@ -9,7 +9,6 @@ reply is of no use, the writer's own options stand.
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import polars as pl
 from pydantic import BaseModel
@@ -20,18 +19,14 @@ from armor.ids import digest
 from armor.models.calls import Reply, Request
 from armor.models.engine import Engine
 from armor.questions import prompting
-from armor.questions.kinds import cells_of
+from armor.questions.kinds import Row, cells_of
 from armor.questions.screening import Rejected, check_wording, options_in
 from armor.questions.verification import verifiers_of
 from armor.questions.writing import Writers
 from armor.records.kinds import KNOWLEDGE
 from armor.records.questions import Written
 from armor.schemas import LETTERS
-from armor.schemas.build import MIDDLE, MOST_PERMISSIVE, STRICTEST
-
-Row = dict[str, Any]
-_PLACES = {0: STRICTEST, 1: MIDDLE, 2: MOST_PERMISSIVE}
-"""Of the key, by how many of the wrong options are stricter."""
+from armor.schemas.build import KEY_PLACES, MIDDLE
 
 
 class Drafts(BaseModel):
@@ -147,7 +142,8 @@ def redraft(
             question=pool.stem, options=[pool.right, *wrong], answer="A", evidence=row["evidence"]
         )
         row |= cells_of(written, writers.clauses[row["clause_id"]])
-        row["key_place"] = _PLACES[sum(pool.is_stricter[each] for each in wrong)]
+        # Each stricter option moves the key one place towards the most permissive.
+        row["key_place"] = KEY_PLACES[sum(pool.is_stricter[each] for each in wrong)]
     return schemas.frame(schemas.CANDIDATES, rows.values())
 
 
