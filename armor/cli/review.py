@@ -155,6 +155,7 @@ def show_changes(
 ) -> None:
     """Show, word by word, the reworded clauses whose questions wait for a reviewer."""
     with outcome(as_json) as result:
+        from armor.records.editions import ClauseChange
         from armor.review.applying import reminder
         from armor.review.changes_display import changes_display
         from armor.review.editions import awaiting, confirm_style, next_steps
@@ -169,7 +170,8 @@ def show_changes(
             "changes": [asdict(change) for change in changes],
             "confirmed": confirmed,
         }
-        show(changes_display(changes))
+        every = ClauseChange.all_in(book.benchmark.changes)
+        show(changes_display([*(each for each in every if each.has_same_effect), *changes]))
         show(f"\nConfirmed: {confirmed:,}." if confirm else "")
         show(next_steps(book))
         if step := reminder(book):

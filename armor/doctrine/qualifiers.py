@@ -2,24 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from armor.doctrine.alignment import Revision
 from armor.doctrine.citations import Steps, references_in, steps_of, without_references
 from armor.doctrine.context import Contexts, Related
 from armor.doctrine.differences import is_style
+from armor.records.editions import Requalified
 from armor.records.questions import Clause
-
-
-@dataclass(frozen=True)
-class Requalified:
-    """The provisions that differ, as each edition words them, each after its role."""
-
-    old: Sequence[str] = ()
-    new: Sequence[str] = ()
-
-    def __bool__(self) -> bool:
-        return bool(self.old or self.new)
 
 
 class Qualifiers:
@@ -66,7 +55,7 @@ class Qualifiers:
             for identity, each in after.items()
             if identity not in met and (each.role == "exception" or identity not in self._kept)
         )
-        return Requalified(old, new)
+        return Requalified(f"{revision.old.citation}: {revision.old.whole_text}", old, new)
 
     def _is_editorial(self, revision: Revision) -> bool:
         """A reference may have another number only if all that it named went there."""

@@ -5,7 +5,7 @@ filed under it still holds. A question on any other keeps its id too, so that re
 bought again. But reviews are filed under question and clause together, so it is approved anew.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,14 +16,16 @@ from armor import schemas
 from armor.config import Category
 from armor.doctrine.alignment import align
 from armor.doctrine.differences import as_text, difference, is_style
-from armor.doctrine.qualifiers import Qualifiers, Requalified
+from armor.doctrine.qualifiers import Qualifiers
 from armor.ids import content_id, question_id
 from armor.questions.screening import Rejected, Rejection, quote
-from armor.records.editions import ChangeKind, ClauseChange
+from armor.records.editions import ChangeKind, ClauseChange, Requalified
 from armor.records.questions import Clause
 from armor.storage.folders import Benchmark
 
 _Row = dict[str, Any]
+Weigh = Callable[[Mapping[str, Requalified]], Collection[str]]
+"""Of clauses with the same words and other qualifiers, gives those that have the same effect."""
 _RECOGNISABLE = 50
 """Percent of the evidence that a reworded clause must have, for its words to be quoted instead."""
 
@@ -63,26 +65,36 @@ def with_verified(
 
 
 def carry(
-    parent: Benchmark, held: Sequence[Held], clauses: Sequence[Clause], taxonomy: Sequence[Category]
+    parent: Benchmark,
+    held: Sequence[Held],
+    clauses: Sequence[Clause],
+    taxonomy: Sequence[Category],
+    weigh: Weigh,
 ) -> Edition:
-    return _Carrier(parent, clauses, {category.name for category in taxonomy}).carry(held)
+    return _Carrier(parent, clauses, {category.name for category in taxonomy}, weigh).carry(held)
 
 
 class _Carrier:
     def __init__(
-        self, parent: Benchmark, clauses: Sequence[Clause], categories: Collection[str]
+        self,
+        parent: Benchmark,
+        clauses: Sequence[Clause],
+        categories: Collection[str],
+        weigh: Weigh,
     ) -> None:
         self._parent, self._categories = parent, categories
         self._revisions = align(Clause.all_in(parent.clauses), clauses)
         qualifiers = Qualifiers(self._revisions, clauses)
         asked = {*parent.candidates["clause_id"], *parent.questions["clause_id"]}
-        self._requalified = {
+        self._around = {
             old: changed
             for old, revision in self._revisions.items()
             if old in asked and (changed := qualifiers.changed(revision))
         }
+        in_doubt = {i: c for i, c in self._around.items() if self._revisions[i].has_same_words}
+        self._requalified = self._around.keys() - weigh(in_doubt)
         same = {
-            r.new[0].clause_id: content_id(old, vars(self._requalified[old]))
+            r.new[0].clause_id: content_id(old, vars(self._around[old]))
             if old in self._requalified
             else old
             for old, r in self._revisions.items()
@@ -168,10 +180,10 @@ class _Carrier:
         if revision is None:
             kind = ChangeKind.UNCHANGED
             return ClauseChange(row["question_id"], kind, earlier_review=held.outcome)
-        old, around = revision.old, self._requalified.get(row["clause_id"], Requalified())
+        old, around = revision.old, self._around.get(row["clause_id"], Requalified())
         change = before or ClauseChange(
             row["question_id"],
-            ChangeKind.REWORDED if around else revision.change,
+            ChangeKind.REWORDED if old.clause_id in self._requalified else revision.change,
             old_text=old.whole_text,
             old_citation=old.citation,
             document=old.document,
@@ -203,9 +215,9 @@ class _Carrier:
             new_citation=new.citation,
             new_page=new.page_start,
         )
-        if change.change != ChangeKind.REWORDED:
-            return change
-        return replace(change, difference=as_text(difference(*texts)), style=is_style(*texts))
+        is_reworded = change.change == ChangeKind.REWORDED
+        marked = as_text(difference(*texts)) if is_reworded or around else None
+        return replace(change, difference=marked, style=is_reworded and is_style(*texts))
 
     def _turned_down(self, earlier: Mapping[str, _Row], carried: Collection[str]) -> list[_Row]:
         """A change of style must not bring back, under a new id, what reviewers rejected."""

@@ -1,7 +1,7 @@
 """What a build is about to ask for, and what that will cost."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -18,21 +18,22 @@ from armor.doctrine.overrides import apply_overrides
 from armor.doctrine.real_questions import raise_weights
 from armor.models.calls import Purpose
 from armor.models.prices import Estimate
-from armor.questions import guessing, wrong_options
+from armor.questions import guessing, same_effect, wrong_options
 from armor.questions.kinds import WRITTEN
 from armor.questions.outdated import build_warnings
 from armor.questions.planning import Assignment, plan
 from armor.questions.rebuilding import prompt_warnings
 from armor.questions.situation_files import candidates_from
-from armor.questions.verification import panels, prompt_for
+from armor.questions.verification import panels, prompt_for, verifying_models
 from armor.questions.writing import Writers
+from armor.records.editions import Requalified
 from armor.records.kinds import KINDS, KNOWLEDGE
 from armor.records.questions import Clause
 from armor.storage.folders import Benchmark
 from armor.storage.store import Store
 
 if TYPE_CHECKING:
-    from armor.questions.carrying import Edition
+    from armor.questions.carrying import Edition, Weigh
 
 _REPLY_TOKENS = {"categorise": 20, "write": 200, "draft": 50, "verify": 30, "audit": 10}
 # As long as a typical question, which is not written yet.
@@ -102,7 +103,7 @@ def _plan_warnings(
 def preview(
     config: Config,
     parent: Benchmark | None,
-    carry: "Callable[[list[Clause]], Edition] | None" = None,
+    carry: "Callable[[list[Clause], Weigh], Edition] | None" = None,
 ) -> Preview:
     """The first round's assignments and calls, found without making any.
 
@@ -119,8 +120,15 @@ def preview(
         candidates = schemas.frame(schemas.CANDIDATES)
     again, changes = candidates.clear(), schemas.frame(schemas.CHANGES)
     verdicts = parent.verdicts if parent else schemas.frame(schemas.VERDICTS)
+
+    def weigh(in_doubt: Mapping[str, Requalified]) -> set[str]:
+        """Until the verifiers have been asked, each counts as reworded."""
+        if prompts := [request.text for request in same_effect.requests(in_doubt).values()]:
+            estimates.extend(_estimate(m, "verify", prompts) for m in verifying_models(config))
+        return set()
+
     if carry:
-        edition = carry(clauses)
+        edition = carry(clauses, weigh)
         again, changes = edition.reworded, edition.tables["changes"]
         clauses, verdicts = Clause.all_in(edition.tables["clauses"]), edition.tables["verdicts"]
         candidates = pl.concat([edition.tables["candidates"], again])

@@ -53,23 +53,25 @@ class _Check:
     shape: type[Judgement]
 
 
+def verifying_models(config: Config) -> list[ModelEntry]:
+    models = config.writers if config.verifiers is None else config.verifiers
+    return [model for model in models if model.provider != "rules"]
+
+
 def verifiers_of(writer: ModelEntry, config: Config) -> list[ModelEntry]:
     return [
         verifier
-        for verifier in (config.writers if config.verifiers is None else config.verifiers)
-        if verifier.provider != "rules"
+        for verifier in verifying_models(config)
         # Under another name, the same model is still the writer.
-        and verifier.name != writer.name
-        and _server_and_model(verifier) != _server_and_model(writer)
+        if verifier.name != writer.name and _server_and_model(verifier) != _server_and_model(writer)
     ]
 
 
 def panels(candidates: pl.DataFrame, config: Config) -> dict[str, list[ModelEntry]]:
     """By writer, its verifiers. That of an earlier edition's question may have left `writers`."""
     present = {writer.name: verifiers_of(writer, config) for writer in config.writers}
-    models = config.writers if config.verifiers is None else config.verifiers
     return present | {
-        name: [model for model in models if model.provider != "rules" and model.name != name]
+        name: [model for model in verifying_models(config) if model.name != name]
         for name in sorted(set(candidates["writer"]) - present.keys())
     }
 

@@ -1,5 +1,6 @@
 """What a new edition did to a question's clause."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
@@ -13,6 +14,19 @@ class ChangeKind(StrEnum):
     MOVED = "moved"
     REWORDED = "reworded"
     REMOVED = "removed"
+
+
+@dataclass(frozen=True)
+class Requalified:
+    """The provisions that differ, as each edition words them, each after its role."""
+
+    clause: str = ""
+    """That which they qualify, after its citation."""
+    old: Sequence[str] = ()
+    new: Sequence[str] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.old or self.new)
 
 
 @dataclass(frozen=True)
@@ -31,6 +45,11 @@ class ClauseChange:
     difference: str | None = None
     style: bool = False
     earlier_review: str = "unreviewed"
+
+    @property
+    def has_same_effect(self) -> bool:
+        """Its qualifiers differ, and verifiers found that this changes nothing."""
+        return bool(self.difference) and self.change != ChangeKind.REWORDED
 
     @classmethod
     def all_in(cls, table: "pl.DataFrame") -> list["ClauseChange"]:

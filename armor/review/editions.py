@@ -19,12 +19,14 @@ from armor.storage import database
 from armor.storage.folders import Benchmark
 
 if TYPE_CHECKING:
-    from armor.questions.carrying import Edition, Held
+    from armor.questions.carrying import Edition, Held, Weigh
 
 _NOTE = "It had been accepted, and its clause has changed only in style."
 
 
-def edition_of(earlier: Benchmark, clauses: Sequence[Clause], config: Config) -> "Edition":
+def edition_of(
+    earlier: Benchmark, clauses: Sequence[Clause], weigh: "Weigh", config: Config
+) -> "Edition":
     """What a benchmark carries over to these clauses."""
     # Imported late: alignment is slow to load, and the review site needs none.
     from armor.questions.carrying import carry
@@ -34,7 +36,7 @@ def edition_of(earlier: Benchmark, clauses: Sequence[Clause], config: Config) ->
         with open_casebook(config, str(earlier.path)) as now:
             pass
     held = dict(_held(applied, now))
-    edition = carry(earlier, list(held.values()), clauses, load_taxonomy(config.taxonomy))
+    edition = carry(earlier, list(held.values()), clauses, load_taxonomy(config.taxonomy), weigh)
     placed = {row["question_id"]: Question(**row) for row in edition.tables["questions"].to_dicts()}
     by_id = {clause.clause_id: clause for clause in Clause.all_in(edition.tables["clauses"])}
     objections = [

@@ -20,7 +20,15 @@ from armor.files import exclusive
 from armor.ids import file_sha256
 from armor.models.calls import Job
 from armor.models.engine import Engine
-from armor.questions import guessing, planning, prompting, publishing, selection, verification
+from armor.questions import (
+    guessing,
+    planning,
+    prompting,
+    publishing,
+    same_effect,
+    selection,
+    verification,
+)
 from armor.questions.checks import check_build, check_earlier
 from armor.questions.kinds import WRITTEN
 from armor.questions.outdated import build_warnings
@@ -29,6 +37,7 @@ from armor.questions.rebuilding import already_built, prompt_warnings
 from armor.questions.situation_files import candidates_from
 from armor.questions.writing import Writers
 from armor.questions.wrong_options import redraft
+from armor.records.editions import Requalified
 from armor.records.kinds import counted
 from armor.records.questions import Clause
 from armor.review.applying import carry_over
@@ -213,7 +222,10 @@ class Build:
     def _carry(self, earlier: Benchmark, clauses: pl.DataFrame, run: StepRunner) -> Draft:
         from armor.questions import carrying
 
-        edition = edition_of(earlier, Clause.all_in(clauses), self._config)
+        def weigh(changes: Mapping[str, Requalified]) -> set[str]:
+            return set(run(self._weigh(earlier.clauses, changes)).tables["clauses"]["clause_id"])
+
+        edition = edition_of(earlier, Clause.all_in(clauses), weigh, self._config)
         for warning in edition.warnings:
             log.warning("%s", warning)
         log.info("Reworded, and to be verified again: %d", edition.reworded.height)
@@ -271,6 +283,14 @@ class Build:
         return Step(
             raise_weights, [clauses, file.name, file_sha256(file), self._config.dedup.model]
         )
+
+    def _weigh(self, clauses: pl.DataFrame, changes: Mapping[str, Requalified]) -> Step:
+        def weigh_qualifiers() -> Made:
+            same = same_effect.of_same_effect(changes, self._config, self._engine)
+            return Made({"clauses": clauses.filter(pl.col("clause_id").is_in(same))})
+
+        asked = [verification.verifying_models(self._config), prompting.checksum("requalify")]
+        return Step(weigh_qualifiers, [clauses, [[i, vars(c)] for i, c in changes.items()], asked])
 
     def _plan(self, draft: Draft, writers: Writers, number: int) -> Step:
         config = self._config

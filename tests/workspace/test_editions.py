@@ -37,6 +37,8 @@ SECOND = {
     "6": FIRST["6"].replace("shall", "must").replace("his", "their"),
     "7": FIRST["2"],
 }
+EXCEPTED = FIRST | {"8": "Section 2 shall not apply during a fire."}
+RECAST = FIRST | {"8": "Section 2 does not apply while there is a fire."}
 pytestmark = pytest.mark.slow
 KINDS = ["unchanged", "moved", "reworded", "reworded", "removed", "reworded"]
 
@@ -305,12 +307,11 @@ def test_every_objection_and_category_outlasts_an_edition(study, applied):
 def test_a_new_exception_makes_a_rule_with_the_same_words_wait(study):
     study.first(verifiers=[])
     study.decide("accept", 2, 3)
-    excepted = FIRST | {"8": "Section 2 shall not apply during a fire."}
-    for clauses in (excepted, excepted | {"9": "Lamps must be dimmed after the evening bell."}):
+    for clauses in (EXCEPTED, EXCEPTED | {"9": "Lamps must be dimmed after the evening bell."}):
         edition = study.second(clauses)
         assert study.asked(edition) == {1, 3, 4, 5, 6}
         (change,) = edition.changes.filter(change="reworded").to_dicts()
-        assert change["difference"].endswith(f"book. {{+[Exception] {excepted['8']}+}}")
+        assert change["difference"].endswith(f"book. {{+[Exception] {EXCEPTED['8']}+}}")
     assert (study.outcomes()[2], study.outcomes()[3]) == ("unreviewed", "accepted")
 
 
@@ -434,3 +435,48 @@ def test_the_commands_show_each_change_word_by_word(study):
     assert json.loads(done.stdout)["confirmed"] == 2
     told = story(study.open().lineage(study.ids[3]))["Since the earlier edition"]
     assert "[-shall-] {+must+}" in told[-1].text
+
+
+def judging(findings):
+    """By model, what it says of the recast exception, and of the built-in trial."""
+
+    def respond_or_judge(model, prompt):
+        if '"same_effect"' not in prompt:
+            return respond(model, prompt)
+        return json.dumps({"reason": "", "same_effect": findings[model]["keeper" in prompt]})
+
+    return respond_or_judge
+
+
+@pytest.mark.parametrize(
+    ("findings", "stays"),
+    [
+        ({"verifier": (True, False)}, True),
+        ({"verifier": (False, False)}, False),
+        ({"verifier": ("perhaps", False)}, False),
+        ({"verifier": (True, True)}, False),
+        ({"verifier": (True, None)}, False),
+        ({"verifier": (True, False), "other": (False, False)}, False),
+        ({"verifier": (True, False), "other": (False, True)}, True),
+    ],
+)
+def test_a_recast_exception_costs_no_review_if_all_able_verifiers_find_it_the_same(
+    study, findings, stays
+):
+    study.provider.respond = judging(findings)
+    study.publish(EXCEPTED)
+    verifiers = [study.provider.entry(name, transport="direct") for name in findings]
+    first = study.open(questions=7, verifiers=verifiers).build()
+    (asked,) = first.questions.join(first.clauses.filter(citation="§ 2"), on="clause_id").to_dicts()
+
+    study.publish(RECAST)
+    estimate = study.open().preview(earlier=first).estimates[0]
+    second = study.second(RECAST)
+    weighed = [prompt for prompt in study.calls("verifier") if '"same_effect"' in prompt]
+    assert (estimate.purpose, estimate.calls, len(weighed)) == ("verify", 4, 4)
+    (change,) = second.changes.filter(question_id=asked["question_id"]).to_dicts()
+    assert change["change"] == ("unchanged" if stays else "reworded")
+    assert "{+while there is+}" in change["difference"]
+    assert (asked["question_id"] in second.questions["question_id"]) == stays
+    shown = CliRunner().invoke(app, ["review", "changes", "--config", str(study.folder)]).output
+    assert ("of the same effect" in " ".join(shown.split())) == stays
