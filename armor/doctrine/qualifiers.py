@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from armor.doctrine.alignment import Revision
-from armor.doctrine.citations import Steps, references_in, steps_of, without_references
+from armor.doctrine.citations import Steps, references_in, section_of, steps_of, without_references
 from armor.doctrine.context import Contexts, Related
 from armor.doctrine.differences import is_style
+from armor.english import sentences
 from armor.records.editions import Requalified
 from armor.records.questions import Clause
 
@@ -19,7 +20,10 @@ class Qualifiers:
         self._kept = {r.new[0].clause_id for r in revisions.values() if r.has_same_words}
         self._moves: defaultdict[Steps, set[Steps]] = defaultdict(set)
         """Where the clauses of each provision now stand."""
+        self._forebears: defaultdict[str, list[str]] = defaultdict(list)
         for each in revisions.values():
+            for heir in each.new:
+                self._forebears[heir.clause_id].append(each.old.whole_text)
             was, now = (
                 steps_of(each.old.citation),
                 steps_of(each.new[0].citation) if each.new else (),
@@ -37,7 +41,7 @@ class Qualifiers:
         own = {clause.clause_id for clause in revision.new}
         before = {each.clause.clause_id: each for each in self._old.all_of(revision.old)}
         after = {each.clause.clause_id: each for c in revision.new for each in self._new.all_of(c)}
-        old, new, met = [], [], set(own)
+        old, new, met, amended = [], [], set(own), False
         for identity, each in before.items():
             other = self._revisions[identity]
             heirs = {clause.clause_id for clause in other.new}
@@ -48,14 +52,17 @@ class Qualifiers:
             if "exception" not in roles and self._is_editorial(other):
                 continue
             old.append(_named(each, each.clause.whole_text))
+            amended |= _amends(each, revision.old, other.new_text or "")
             if other.new_text and not other.has_same_words:
                 new.append(_named(each, other.new_text))
-        new += (
-            _named(each, each.clause.whole_text)
-            for identity, each in after.items()
-            if identity not in met and (each.role == "exception" or identity not in self._kept)
-        )
-        return Requalified(f"{revision.old.citation}: {revision.old.whole_text}", old, new)
+        for identity, each in after.items():
+            if identity not in met and (each.role == "exception" or identity not in self._kept):
+                # Or a provision that was only recast would look like a new one.
+                old += (f"[Not linked] {words}" for words in self._forebears[identity])
+                new.append(_named(each, each.clause.whole_text))
+                amended |= _amends(each, revision.new[0], " ".join(self._forebears[identity]))
+        places = f"{revision.old.citation}, now {revision.new[0].citation}"
+        return Requalified(f"{places}: {revision.old.whole_text}", old, new, amended)
 
     def _is_editorial(self, revision: Revision) -> bool:
         """A reference may have another number only if all that it named went there."""
@@ -68,6 +75,12 @@ class Qualifiers:
             any(self._moves.get(meaning, {meaning}) <= {*now} for meaning in was)
             for was, now in zip(before, after, strict=True)
         )
+
+
+def _amends(related: Related, clause: Clause, in_other_edition: str) -> bool:
+    is_beside = section_of(related.clause.citation) == section_of(clause.citation)
+    counts = {len(sentences(text)) for text in (related.clause.whole_text, in_other_edition)}
+    return related.role == "exception" and is_beside and len(counts) > 1
 
 
 def _named(related: Related, words: str) -> str:

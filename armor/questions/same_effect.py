@@ -17,11 +17,15 @@ from armor.records.editions import Requalified
 from armor.terminal import log
 
 _MOST_CHARACTERS = 30_000
-"""Of both editions together. Where more has changed, a reviewer is to see it."""
+"""Of the qualifiers that differ, in both editions together."""
 
-_RULE = "Rule 4(1): A keeper shall not accept a gift from a boatman."
+_RULE = "Rule 4(1), now Rule 4(1): A keeper shall not accept a gift from a boatman."
 _TRIAL = [
-    Requalified(_RULE, [], ["[Exception] Rule 4(1) shall not apply at the midwinter feast."]),
+    Requalified(
+        _RULE,
+        ["[Not linked] Rule 5(1) shall not apply at the midwinter feast."],
+        ["[Exception] Rule 4(1) does not apply during the midwinter feast."],
+    ),
     Requalified(
         _RULE,
         ["[Definition] Gift means any thing that is worth more than 30 crowns."],
@@ -44,9 +48,13 @@ class Effect(BaseModel):
 
 
 def requests(changes: Mapping[str, Requalified]) -> dict[str | int, Request]:
-    """By clause, and those of the trial by number."""
-    short = {i: c for i, c in changes.items() if sum(map(len, [*c.old, *c.new])) < _MOST_CHARACTERS}
-    asked = [*enumerate(_TRIAL), *short.items()] if short else []
+    """By clause, and those of the trial by number. Some changes are for a reviewer alone."""
+    slight = [
+        (clause, change)
+        for clause, change in changes.items()
+        if not change.amended and sum(map(len, [*change.old, *change.new])) < _MOST_CHARACTERS
+    ]
+    asked = [*enumerate(_TRIAL), *slight] if slight else []
     return {key: Request.of(_prompt(change), shape=Effect) for key, change in asked}
 
 

@@ -21,9 +21,11 @@ class Requalified:
     """The provisions that differ, as each edition words them, each after its role."""
 
     clause: str = ""
-    """That which they qualify, after its citation."""
+    """That which they qualify, after its citation in each edition."""
     old: Sequence[str] = ()
     new: Sequence[str] = ()
+    amended: bool = False
+    """An exception in the clause's own section has gained or lost a whole sentence."""
 
     def __bool__(self) -> bool:
         return bool(self.old or self.new)

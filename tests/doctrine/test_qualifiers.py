@@ -2,6 +2,7 @@ import pytest
 
 from armor.doctrine.alignment import align
 from armor.doctrine.qualifiers import Qualifiers
+from armor.questions import same_effect
 from tests.doctrine.typesetting import extract
 
 RULE = "1. A guard shall not accept a present from a visitor at the gate."
@@ -33,6 +34,36 @@ def test_only_what_bears_on_a_rule_counts_as_its_change(tmp_path, term, paragrap
     changed = Qualifiers(revisions, new).changed(revisions[old[1].clause_id])
     lines = [*changed.old, *changed.new]
     assert all(word in line for word, line in zip(words, lines, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "amended"),
+    [
+        ([], [EXCEPTION], True),
+        ([EXCEPTION], [], True),
+        ([EXCEPTION], [EXCEPTION.replace("shall not", "does not")], False),
+    ],
+)
+def test_an_exception_beside_a_rule_that_comes_or_goes_is_for_no_model_to_excuse(
+    tmp_path, before, after, amended
+):
+    old = edition(tmp_path / "a.txt", TERM, RULE, OTHER, *before)
+    new = edition(tmp_path / "b.txt", TERM, RULE, OTHER, *after)
+    revisions = align(old, new)
+    changed = Qualifiers(revisions, new).changed(revisions[old[1].clause_id])
+    assert changed
+    assert ("rule" not in same_effect.requests({"rule": changed})) == amended
+
+
+def test_an_exception_that_now_names_the_rule_is_shown_with_its_earlier_words(tmp_path):
+    old = edition(tmp_path / "a.txt", TERM, RULE, OTHER, EXCEPTION.replace("h 1", "h 2"))
+    new = edition(tmp_path / "b.txt", TERM, RULE, OTHER, EXCEPTION)
+    revisions = align(old, new)
+    changed = Qualifiers(revisions, new).changed(revisions[old[1].clause_id])
+    assert [line[:24] for line in (*changed.old, *changed.new)] == [
+        "[Not linked] Paragraph 2",
+        "[Exception] Paragraph 1 ",
+    ]
 
 
 def requalified(folder, *texts):
