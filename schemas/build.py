@@ -184,6 +184,7 @@ ASSIGNMENTS = Schema(
         "last_fault": optional(pl.String, "Why the writer's last candidate on it was rejected."),
         "last_attempt": optional(pl.String, "That candidate, as JSON."),
         "key_place": optional(pl.String, "Where the key is to stand.", one_of(KEY_PLACES)),
+        "on_figure": optional(pl.Boolean, "Whether to ask for the clause's figure, if it has one."),
     },
 )
 

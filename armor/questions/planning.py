@@ -2,6 +2,7 @@
 
 import heapq
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from armor.config import Config
+from armor.doctrine.citations import without_references
 from armor.doctrine.weights import (
     ASKED_ABOUT,
     FULL_WEIGHT,
@@ -22,11 +24,13 @@ from armor.doctrine.weights import (
     is_weighty,
     provision_of,
 )
+from armor.english import SPELLED_NUMBERS
 from armor.ids import digest
 from armor.questions.kinds import WRITTEN, WrittenKind
 from armor.questions.screening import Rejection
 from armor.records.kinds import KNOWLEDGE
 from armor.records.questions import Clause
+from armor.schemas import LETTERS
 
 MOST_ROUNDS = 8
 ATTEMPTS_PER_CLAUSE = 3
@@ -45,6 +49,9 @@ Stock = Mapping[str, Mapping[str, int]]
 """For each `rules/` writer, how many questions it can make of each clause."""
 _SPREAD = 3
 """Provisions take turns until each has this many. After that the long ones get more."""
+_ON_FIGURES = 0.4
+"""The share of questions that may ask for an amount or a time, which outsiders guess least."""
+_FIGURE = re.compile(rf"(?i)\d|\b(?:{'|'.join(SPELLED_NUMBERS[2:])})\b")
 _PIN, _REAL_QUESTION, _REWRITE = -3, -2, -1
 
 
@@ -78,6 +85,7 @@ class Assignment:
     last_attempt: str | None = None
     kind: str = KNOWLEDGE.name
     key_place: str | None = None
+    on_figure: bool | None = None
 
     @property
     def lot(self) -> int:
@@ -108,6 +116,10 @@ def plan(
             _MARGINS[number - 1]
         )
     ]
+
+
+def _has_figure(text: str) -> bool:
+    return bool(_FIGURE.search(without_references(text)))
 
 
 def _closed_clauses(every: pl.DataFrame, candidates: pl.DataFrame) -> set[str]:
@@ -151,6 +163,8 @@ class _Planner:
         self.by_cell = Counter(kept.select("writer", "category").iter_rows())
         self.by_clause = Counter(kept["clause_id"])
         self.by_place = Counter(kept["key_place"])
+        keys = (o[LETTERS.index(a)] for o, a in kept["options", "answer"].iter_rows())
+        self.on_figures = sum(map(_has_figure, keys))
         self.clauses = {c.clause_id: c for c in clauses}
         self.provisions = {c.clause_id: provision_of(c) for c in clauses}
         self.by_provision = Counter(map(self.provisions.get, kept["clause_id"]))
@@ -215,7 +229,7 @@ class _Planner:
         return self._with_places(assignments)
 
     def _with_places(self, assignments: Sequence[Assignment]) -> list[Assignment]:
-        """Each place equally often, among the kept questions and those that models are to write.
+        """Each place equally often, and figures up to their share, among all that models write.
 
         Each takes the first place with room in an order of its own. Dealt in turn, one clause more
         would change every later prompt, and all would be paid for again.
@@ -229,11 +243,15 @@ class _Planner:
         room = Counter[str]()
         for _ in lots:
             room[min(places, key=lambda place: self.by_place[place] + room[place])] += 1
-        placed = list(assignments)
+        placed, figures = list(assignments), self.on_figures
         for lot, row in sorted(lots.items()):
             _, place = min((digest(lot, place), place) for place in +room)
             room[place] -= 1
-            placed[row] = replace(placed[row], key_place=place)
+            on_figure = None
+            if _has_figure(self.clauses[placed[row].clause_id].whole_text):
+                figures += 1
+                on_figure = figures <= ceil(_ON_FIGURES * sum(self.shares.values()))
+            placed[row] = replace(placed[row], key_place=place, on_figure=on_figure)
         return placed
 
     def _targets(self, margin: float) -> dict[str, int]:

@@ -54,7 +54,7 @@ def requests(changes: Mapping[str, Requalified]) -> dict[str | int, Request]:
         for clause, change in changes.items()
         if not change.amended and sum(map(len, [*change.old, *change.new])) < _MOST_CHARACTERS
     ]
-    asked = [*enumerate(_TRIAL), *slight] if slight else []
+    asked: list[tuple[str | int, Requalified]] = [*enumerate(_TRIAL), *slight] if slight else []
     return {key: Request.of(_prompt(change), shape=Effect) for key, change in asked}
 
 

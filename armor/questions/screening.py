@@ -42,6 +42,7 @@ class Rejection(StrEnum):
     SITUATION = "faulty situation"
     EVIDENCE = "evidence not in the clause"
     UNSEEN_TEXT = "points at unseen text"
+    TRIVIA = "no adviser would be asked"
     WORDING = "wording gives it away"
     LENGTH = "length gives it away"
     VERIFIERS = "failed verification"

@@ -2,25 +2,28 @@
 
 A writer who knows the rule makes its wrong options out of the right one, and a strong reader can
 tell which came first. So another model drafts answers from the stem alone, the writer says which
-are wrong, and the drafter which of those are most tempting. No question is dropped here: where a
-reply is of no use, the writer's own options stand.
+are wrong, and the drafter which of those are most tempting. Where a reply is of no use, the
+writer's own options stand. A question is dropped here only if the drafter finds it trivial: a
+writer that must resist guessing is drawn to such corners.
 """
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from statistics import median_low
 
 import polars as pl
 from pydantic import BaseModel
 
 from armor import schemas
 from armor.config import Config, ModelEntry
+from armor.doctrine.weights import ASKED_ABOUT
 from armor.ids import digest
 from armor.models.calls import Reply, Request
 from armor.models.engine import Engine
 from armor.questions import prompting
 from armor.questions.kinds import Row, cells_of
-from armor.questions.screening import Rejected, check_wording, options_in
+from armor.questions.screening import Rejected, Rejection, check_wording, options_in
 from armor.questions.verification import verifiers_of
 from armor.questions.writing import Writers
 from armor.records.kinds import KNOWLEDGE
@@ -30,8 +33,9 @@ from armor.schemas.build import KEY_PLACES, MIDDLE
 
 
 class Drafts(BaseModel):
-    """Answers that a rulebook might give."""
+    """Whether the question is trivial, and answers that a rulebook might give."""
 
+    trivia: bool
     answers: list[str]
 
 
@@ -94,6 +98,7 @@ def sorting(candidate: Row, drafts: Sequence[str], writers: Writers) -> Request:
         stem=candidate["question"],
         right=candidate["options"][LETTERS.index(candidate["answer"])],
         drafts=list(zip(LETTERS, drafts, strict=False)),
+        length=median_low(map(len, drafts)),
     )
     return Request.of(prompt, shape=Sorting)
 
@@ -127,6 +132,11 @@ def redraft(
         }
 
     drafted = ask({i: drafting(rows[i]["question"]) for i in kept["candidate_id"]}, blind=True)
+    for i, reply in list(drafted.items()):
+        is_wanted = (writers.clauses[rows[i]["clause_id"]].weight or 0) >= ASKED_ABOUT
+        if (prompting.find_object(reply, "trivia") or {}).get("trivia") is True and not is_wanted:
+            rows[i] |= {"status": "rejected", "reason": Rejection.TRIVIA.because("it is routine")}
+            del drafted[i]
     drafts = {i: found for i, reply in drafted.items() if len(found := _drafts_in(reply)) > 2}
     asked = {i: sorting(rows[i], drafts[i], writers) for i in drafts}
     pools = {}

@@ -56,13 +56,14 @@ def test_an_exception_beside_a_rule_that_comes_or_goes_is_for_no_model_to_excuse
 
 
 def test_an_exception_that_now_names_the_rule_is_shown_with_its_earlier_words(tmp_path):
-    old = edition(tmp_path / "a.txt", TERM, RULE, OTHER, EXCEPTION.replace("h 1", "h 2"))
-    new = edition(tmp_path / "b.txt", TERM, RULE, OTHER, EXCEPTION)
+    apart = "Article 3. Feasts", "Article 2(1) shall not apply on the feast of the harvest."
+    old = edition(tmp_path / "a.txt", TERM, RULE, OTHER, apart[0], apart[1].replace("(1)", "(2)"))
+    new = edition(tmp_path / "b.txt", TERM, RULE, OTHER, *apart)
     revisions = align(old, new)
     changed = Qualifiers(revisions, new).changed(revisions[old[1].clause_id])
     assert [line[:24] for line in (*changed.old, *changed.new)] == [
-        "[Not linked] Paragraph 2",
-        "[Exception] Paragraph 1 ",
+        "[Not linked] Article 2(2",
+        "[Exception] Article 2(1)",
     ]
 
 

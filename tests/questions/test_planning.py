@@ -151,6 +151,16 @@ def test_each_place_of_the_key_is_assigned_equally_often_and_makes_up_for_what_w
     assert later == {"middle": 9, "most_permissive": 9}
 
 
+def test_figures_are_asked_for_up_to_their_share_counting_those_that_were_kept():
+    texts = ["A guard may keep twelve crowns.", "A guard shall obey paragraph 2 of Article 14."]
+    clauses = [replace(c, text=texts[n % 2]) for n, c in enumerate(clauses_of(100))]
+    first = plan(clauses, table(), config_of("a", questions=100), {})
+    assert Counter(a.on_figure for a in first) == {True: 40, False: 10, None: 50}
+    kept = as_candidates(first[:35], options=["Six days", "A week", "Ten days"], answer="A")
+    second = plan(clauses, table(kept), config_of("a", questions=100), {})
+    assert sum(bool(a.on_figure) for a in second) == 5
+
+
 def test_a_document_that_treats_every_category_does_not_take_the_build():
     wide = [replace(clause, document="Protocol") for clause in clauses_of(*[20] * 10)]
     narrow = [

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from armor import Workspace
+from armor import InputError, Workspace
 from armor.config import load_config
 from armor.ids import question_id
 from armor.lineage.story import story
@@ -30,10 +30,16 @@ def build(tmp_path, provider, monkeypatch):
     write_passages(tmp_path / "manual.csv", 6)
     panel = Panel({})
 
-    def build(drafts=DRAFTS, sorting=None, likeliest=(RIGHT, CLERK, MATE, PILOT, COOK), **keys):
+    def build(
+        drafts=DRAFTS,
+        sorting=None,
+        likeliest=(RIGHT, CLERK, MATE, PILOT, COOK),
+        trivia=False,
+        **keys,
+    ):
         def respond(model, prompt):
             if '"answers"' in prompt:
-                return json.dumps({"answers": drafts})
+                return json.dumps({"trivia": trivia, "answers": drafts})
             if '"laxer"' in prompt:
                 return json.dumps(SORTED | (sorting or {}))
             if '"likeliest"' in prompt:
@@ -129,6 +135,19 @@ def test_a_useless_reply_leaves_the_writers_own_options_and_costs_no_question(bu
     right, wrong = options_of(build(**replies))
     assert right.startswith("right word")
     assert all(option.startswith("wrong word") for option in wrong)
+
+
+def test_a_question_that_the_drafter_finds_trivial_costs_no_further_call(build, provider):
+    with pytest.raises(InputError, match="no adviser would be asked"):
+        build(trivia=True)
+    assert all('"trivia"' in call.prompt for call in provider.calls_to("v"))
+    assert not any('"laxer"' in call.prompt for call in provider.calls_to("w"))
+
+
+def test_a_pinned_clause_is_never_too_trivial(build):
+    clause = build().clauses.row(0, named=True)
+    pin = {"source": "manual", "citation": clause["citation"], "action": "pin"}
+    assert build(trivia=True, overrides=[pin]).questions["clause_id"].item() == clause["clause_id"]
 
 
 def test_a_users_prompt_keeps_its_options(build, provider, tmp_path):
