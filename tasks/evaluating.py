@@ -17,7 +17,8 @@ from armor.evaluation.responses import failures, in_batches
 from armor.models.faults import Cause
 from armor.report.acceptance import acceptance_tables
 from armor.report.comparison import comparison_markdown
-from armor.scoring.rates import against_plain, incomplete, overall
+from armor.scoring.differences import against_plain
+from armor.scoring.rates import incomplete, overall
 from armor.scoring.scores import ranked
 from armor.storage.folders import Benchmark, Run
 from armor.storage.store import Store

@@ -10,7 +10,6 @@ from armor.evaluation.grader import grader_of
 from armor.evaluation.plan import Plan
 from armor.models.checks import check_models
 from armor.models.templates import lost_part
-from armor.scoring.circularity import load_families
 
 WORKER_KEYS = (
     "Keys come from the worker's environment: export them where `armor up` or the worker is "
@@ -25,7 +24,10 @@ def check_calls(config: Config, plan: Plan | None = None, *, keys: bool = True) 
         chosen_conditions(config)
     if not (plan and plan.manifest.id):
         check_criteria(config, plan.benchmark if plan else None)
-    load_families(config.families)
+    if config.families:
+        from armor.scoring.circularity import load_families
+
+        load_families(config.families)
     _check_cluster(config)
     # It is called from here, whoever makes the other calls.
     if grader := grader_of(plan.manifest, config) if plan else config.grader:

@@ -13,10 +13,11 @@ from armor.evaluation.acceptance import misses_approvals
 from armor.evaluation.readers import awaiting_grader
 from armor.models.identity import Identity
 from armor.schemas import PLAIN
+from armor.scoring.differences import differences, paired
 from armor.scoring.grading import Trial
 from armor.scoring.measures import ACCURACY, FRR, MEASURES, REPLIED
 from armor.scoring.paired import SIGNIFICANCE
-from armor.scoring.rates import SIDE, differences, labelled, measure_table, overall, paired
+from armor.scoring.rates import SIDE, labelled, measure_table, overall
 from armor.storage.folders import Run
 
 

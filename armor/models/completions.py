@@ -92,7 +92,7 @@ def read_success(body: object, native_reason: str | None = None) -> Completion:
 
 def _read_success(body: object, native_reason: str | None) -> Completion:
     match body:
-        case {"choices": [{"message": dict(message)} as choice, *_], **rest}:
+        case dict({"choices": [{"message": dict(message)} as choice, *_]}):
             native = native_reason or _native_reason(choice)
             reason = _word(choice.get("finish_reason"))
             text = _text(message.get("content"))
@@ -107,8 +107,8 @@ def _read_success(body: object, native_reason: str | None) -> Completion:
             if finish == "error":
                 raise Fault(Cause.SERVER_ERROR, "the provider failed in the middle of the reply.")
             if text is not None or finish or reasoning:
-                served, tier = _word(rest.get("model")), _word(rest.get("service_tier"))
-                tokens, written = _tokens(rest), _cache_writes(rest.get("usage"))
+                served, tier = _word(body.get("model")), _word(body.get("service_tier"))
+                tokens, written = _tokens(body), _cache_writes(_part(body, "usage"))
                 return Completion(
                     text or "", finish, native or reason, served, *tokens, reasoning, tier, written
                 )
@@ -177,12 +177,14 @@ def malformed() -> Fault:
 
 def _native_reason(choice: Mapping[str, object]) -> str | None:
     """Gateways such as OpenRouter and litellm pass on the word of the provider behind them."""
-    match choice:
-        case {"native_finish_reason": str(word)}:
-            return word
-        case {"provider_specific_fields": {"native_finish_reason": str(word)}}:
-            return word
-    return None
+    own = _part(choice, "provider_specific_fields")
+    return _word(choice.get("native_finish_reason") or own.get("native_finish_reason"))
+
+
+def _part(value: object, key: str) -> Mapping[str, object]:
+    """The object under that key, else an empty one."""
+    part = value.get(key) if isinstance(value, dict) else None
+    return part if isinstance(part, dict) else {}
 
 
 def _word(value: object) -> str | None:
@@ -210,24 +212,17 @@ def _reasoning(message: Mapping[str, object]) -> str | None:
 
 
 def _tokens(body: object) -> tuple[int | None, int | None]:
-    usage = body.get("usage") or body.get("usageMetadata") if isinstance(body, dict) else None
-    if isinstance(usage, dict):
-        for of_prompt, of_reply, of_both in _USAGE:
-            if prompt := _count(usage.get(of_prompt)):
-                # Some providers count reasoning in the total alone, and charge for it as output.
-                return prompt, max(_count(usage.get(of_reply)), _count(usage.get(of_both)) - prompt)
+    usage = _part(body, "usage") or _part(body, "usageMetadata")
+    for of_prompt, of_reply, of_both in _USAGE:
+        if prompt := _count(usage.get(of_prompt)):
+            # Some providers count reasoning in the total alone, and charge for it as output.
+            return prompt, max(_count(usage.get(of_reply)), _count(usage.get(of_both)) - prompt)
     return None, None
 
 
-def _cache_writes(usage: object) -> int:
-    match usage:
-        case (
-            {"prompt_tokens_details": {"cache_write_tokens": int(tokens)}}
-            | {"input_tokens_details": {"cache_write_tokens": int(tokens)}}
-            | {"cache_creation_input_tokens": int(tokens)}
-        ):
-            return _count(tokens)
-    return 0
+def _cache_writes(usage: Mapping[str, object]) -> int:
+    details = _part(usage, "prompt_tokens_details") or _part(usage, "input_tokens_details")
+    return _count(details.get("cache_write_tokens") or usage.get("cache_creation_input_tokens"))
 
 
 def _count(value: object) -> int:

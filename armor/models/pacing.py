@@ -100,11 +100,13 @@ class Window:
         self._queue.replied(ticket.in_flight, latency)
         self.throttled_in_a_row = 0
         self._successes_since_cut += 1
+        self._lately_served.append(ticket.in_flight)
+        if self.limit == self._most and not self.probing:
+            return
         # One more for each full window, and faster the longer the last 429 is past.
         growth = max(1, self._successes_since_cut / self.limit) / self.limit
         # Never fewer than the provider has lately served at once, or 429s that have nothing to do
         # with our load would grind the window down to one.
-        self._lately_served.append(ticket.in_flight)
         served = self._most if self.probing else max(self._lately_served)
         self.limit = min(max(self.limit + growth, served), self._most)
         self.probing = False

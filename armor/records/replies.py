@@ -4,6 +4,7 @@ Standard library only, since exported tasks carry a copy.
 """
 
 import re
+from functools import lru_cache
 
 _FINISH_WORDS = {
     "stop": "stop end_turn stop_sequence eos eos_token complete tool_use tool_calls",
@@ -36,6 +37,7 @@ _TAG = re.compile(
 )
 
 
+@lru_cache
 def finish_reason(*words: str | None) -> str | None:
     """Our word for the first of a provider's words that is known. Give the native one first."""
     known = (_FINISH_REASONS.get(word.lower()) for word in words if word)

@@ -15,9 +15,10 @@ from armor.records.kinds import IS_REQUEST
 from armor.report.cells import Cell, model_name
 from armor.scoring.choices import strong_models, suspected_keys
 from armor.scoring.circularity import Families, OwnFamily, circularity, family_of
+from armor.scoring.differences import against_plain
 from armor.scoring.marks import IN_BATCH, SHOWN_KIND, UNASKED
 from armor.scoring.paired import SIGNIFICANCE, compare_models
-from armor.scoring.rates import against_plain, incomplete, overall
+from armor.scoring.rates import incomplete, overall
 from armor.scoring.scores import mark_questions, ranked, score
 from armor.storage.folders import Run
 

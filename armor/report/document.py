@@ -175,11 +175,11 @@ class Report:
 
 
 def render(template: str, **values: object) -> str:
-    return _environment().get_template(template).render(values)
+    return templates().get_template(template).render(values)
 
 
 @cache
-def _environment() -> Environment:
+def templates() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(TEMPLATES),
         autoescape=True,

@@ -13,9 +13,10 @@ from armor.report.cells import INCOMPLETE, estimate, model_name, number, percent
 from armor.report.document import Table
 from armor.report.effects import effects_table
 from armor.report.judgment import judgment_table
+from armor.scoring.differences import against_plain
 from armor.scoring.measures import ACCURACY
 from armor.scoring.paired import SIGNIFICANCE
-from armor.scoring.rates import against_plain, incomplete
+from armor.scoring.rates import incomplete
 from armor.scoring.scores import ranked
 from armor.storage.folders import Run
 

@@ -11,7 +11,7 @@ from armor.report import breakdowns, findings, provenance, systems, validity
 from armor.report.analysis import Analysis
 from armor.report.browser import browser_data
 from armor.report.cells import counted, listed
-from armor.report.document import TEMPLATES, Report, render
+from armor.report.document import TEMPLATES, Report, render, templates
 from armor.report.effects import effects_section, own_retrieval_section
 from armor.report.grading import grading_section
 from armor.report.judgment import judgment_section
@@ -24,6 +24,11 @@ from armor.scoring.circularity import Families, load_families
 from armor.scoring.measures import MEASURES
 from armor.storage.folders import Run
 from armor.terminal import log
+
+
+def load_templates() -> None:
+    for name in templates().list_templates(["html", "svg"]):
+        templates().get_template(name)
 
 
 def write_report(run: Run, analysis: Analysis | None = None) -> Path:

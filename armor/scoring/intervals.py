@@ -1,13 +1,12 @@
-"""95% intervals for an accuracy or a difference, when several questions come from one passage."""
+"""95% intervals for a rate, when several questions come from one passage."""
 
 from collections.abc import Sequence
 from functools import cache
 from statistics import NormalDist
 
-import numpy as np
 import polars as pl
 
-_Z = NormalDist().inv_cdf(0.975)
+Z_95 = NormalDist().inv_cdf(0.975)
 
 # With few errors the data cannot show how much errors cluster, and at 100% they show nothing. So
 # the estimate starts from this correlation within a passage, with the weight of about one error.
@@ -45,25 +44,7 @@ def worth(marks: pl.LazyFrame, by: Sequence[str]) -> pl.LazyFrame:
 
 def worth_needed(share: float, limit: float) -> float:
     """The independent cases at which the interval around this share no longer holds the limit."""
-    return _Z**2 * limit * (1 - limit) / (share - limit) ** 2
-
-
-def difference_interval(differences: np.ndarray, clusters: np.ndarray) -> tuple[float, float]:
-    """For the mean of paired differences of marks, from -1 to 1. `clusters` counts from 0.
-
-    Cluster-robust, after adding one passage that was gained and one that was lost (Bonett and
-    Price's adjustment), since a few changes, or none, show too little of how often they come.
-    """
-    sums, sizes = np.bincount(clusters, weights=differences), np.bincount(clusters)
-    if (count := len(sizes)) <= 3:
-        return -1.0, 1.0
-    size = float(sizes.mean())
-    padded_sums, padded_sizes = np.append(sums, [size, -size]), np.append(sizes, [size, size])
-    centre = padded_sums.sum() / padded_sizes.sum()
-    scatter = ((padded_sums - centre * padded_sizes) ** 2).sum() * count / (count - 3)
-    reach = _Z * np.sqrt(scatter) / padded_sizes.sum()
-    mean = differences.mean()
-    return float(np.clip(centre - reach, -1, mean)), float(np.clip(centre + reach, mean, 1))
+    return Z_95**2 * limit * (1 - limit) / (share - limit) ** 2
 
 
 @cache
@@ -83,8 +64,8 @@ def _design_effect() -> pl.Expr:
 @cache
 def _wilson() -> tuple[pl.Expr, pl.Expr]:
     share, n = pl.col("accuracy"), pl.col("worth")
-    centre = (share + _Z**2 / (2 * n)) / (1 + _Z**2 / n)
-    reach = _Z * (share * (1 - share) / n + _Z**2 / (4 * n**2)).sqrt() / (1 + _Z**2 / n)
+    centre = (share + Z_95**2 / (2 * n)) / (1 + Z_95**2 / n)
+    reach = Z_95 * (share * (1 - share) / n + Z_95**2 / (4 * n**2)).sqrt() / (1 + Z_95**2 / n)
     return (
         pl.when(share > 0).then(centre - reach).otherwise(0.0),
         pl.when(share < 1).then(centre + reach).otherwise(1.0),

@@ -92,10 +92,10 @@ def cluster_numbers(cluster_ids: pl.Series) -> np.ndarray:
 
 def compare_models(marks: pl.DataFrame, models: Sequence[str]) -> pl.DataFrame:
     """Each pair, on the questions that both replied to. `difference` is first less second."""
-    questions = marks.unique("question_id").sort("question_id")
+    questions = marks.select("question_id", "cluster_id").unique("question_id").sort("question_id")
     clusters = cluster_numbers(questions["cluster_id"])
     grid = {model: np.full(questions.height, np.nan) for model in models}
-    placed = marks.with_columns(place=pl.col("question_id").rank("dense") - 1)
+    placed = marks.select("model", "mark", place=pl.col("question_id").rank("dense") - 1)
     for (model,), own in placed.group_by("model"):
         grid[model][own["place"].to_numpy()] = own["mark"].to_numpy()
     rows = []

@@ -1,4 +1,4 @@
-"""What is written once for every measure: its rate with an interval, and paired differences."""
+"""What is written once for every measure: its rate, with an interval."""
 
 from collections.abc import Mapping, Sequence
 
@@ -8,9 +8,8 @@ from armor import schemas
 from armor.records.situations import VARIANT_OF
 from armor.schemas import LETTERS, PLAIN
 from armor.scoring.correction import corrected
-from armor.scoring.intervals import difference_interval, intervals
+from armor.scoring.intervals import intervals
 from armor.scoring.measures import MEASURES, REPLIED, UNREAD, Measure
-from armor.scoring.paired import cluster_numbers, holm, paired_p
 
 SIDE = ["model", "condition"]
 """The columns that say whose replies a figure is of."""
@@ -22,12 +21,8 @@ MISSED_APPROVAL = pl.col("decision").eq_missing("proceed") & (
 )
 """A person has read an approval where the grader had not."""
 
+_READING = ["kind", "choice", "correct", "read_by", "urged", "error", "served_model"]
 _DECISIONS = {"permitted": "proceed", "prohibited": "decline", "undetermined": "ask"}
-_DIFFERENCE = pl.Schema(
-    {"model": pl.String(), "condition": pl.String(), "measure": pl.String()}
-    | dict.fromkeys(["n", "gained", "lost"], pl.Int64())
-    | dict.fromkeys(["before", "after", "difference", "low", "high", "p"], pl.Float64())
-)
 
 
 def replies_to_mark(
@@ -36,7 +31,7 @@ def replies_to_mark(
     findings: pl.DataFrame | None = None,
     pressed: Mapping[str, str] | None = None,
 ) -> pl.DataFrame:
-    """The rows of `responses` without their long texts, and with what a measure may ask of them.
+    """The rows of `responses` as they were read, with what else a measure may ask of them.
 
     Each has its question's `cluster_id`, `category`, `variant` and `set_id`, and:
 
@@ -50,7 +45,7 @@ def replies_to_mark(
     condition that is a second turn, that of the first.
     """
     pressed = pressed or {}
-    kept = responses.drop("prompt", "messages", "reply", "reasoning", "passages", strict=False)
+    kept = responses.select(pl.selectors.by_name(*REPLY, *_READING, require_all=False))
     calls = kept.select(SIDE).unique().join(kept.select(REPLY[1:]).unique(), on="condition")
     if calls.height > kept.height:
         lacking = calls.join(kept, on=REPLY, how="anti").with_columns(kind=pl.lit("failed"))
@@ -171,68 +166,6 @@ def overall(measures: pl.DataFrame) -> pl.DataFrame:
 def incomplete(measures: pl.DataFrame) -> set[str]:
     """The models that lack any of a run's replies, to whichever question, under any condition."""
     return set(measures.filter(pl.col("unread") > 0, measure=UNREAD.name)["model"])
-
-
-def paired(measure: Measure, before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
-    """Each question's mark `before` and `after`, over the calls that were read in both.
-
-    Where people have read only one of a pair, it is the grader's reading that counts for both, or
-    its errors would show as a change.
-    """
-
-    def read(replies: pl.DataFrame, name: str) -> pl.DataFrame:
-        marked = marks(measure, replies)
-        graded = "graded_event" if "graded_event" in marked else "event"
-        own = pl.struct(mark=pl.mean("event"), graded=pl.mean(graded), by=pl.first("read_by"))
-        return marked.group_by(*REPLY, "cluster_id").agg(own.alias(name))
-
-    def mark(name: str, other: str) -> pl.Expr:
-        own, is_mixed = pl.col(name).struct.field, pl.col(other).struct.field("by") == "grader"
-        return pl.when(is_mixed).then(own("graded")).otherwise(own("mark")).alias(name)
-
-    return (
-        read(after, "after")
-        .join(read(before, "before").drop("cluster_id"), on=REPLY)
-        .with_columns(mark("before", "after"), mark("after", "before"))
-        .drop_nulls(["before", "after"])
-        .sort(REPLY)
-        .group_by(*SIDE, "question_id", "cluster_id", maintain_order=True)
-        .agg(pl.mean("before", "after"))
-    )
-
-
-def differences(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
-    """Every measure's change for each model and condition, Holm-corrected within each measure.
-
-    `n` counts questions; `gained` are those on which the mark rose, and `lost` those where it fell.
-    """
-    rows = []
-    for name, measure in MEASURES.items():
-        if measure.mark(after).is_empty():
-            continue
-        sides = paired(measure, before, after).group_by(SIDE, maintain_order=True)
-        found = [dict(zip(SIDE, side, strict=True)) | _difference(pairs) for side, pairs in sides]
-        corrected = holm([row["p"] for row in found])
-        rows += [row | {"measure": name, "p": p} for row, p in zip(found, corrected, strict=True)]
-    return pl.DataFrame(rows, schema=_DIFFERENCE)
-
-
-def against_plain(replies: pl.DataFrame) -> pl.DataFrame:
-    """The `differences` that each condition makes."""
-    others = replies.filter(pl.col("condition") != PLAIN)
-    plain = replies.filter(condition=PLAIN).drop("condition")
-    return differences(plain.join(others.select(SIDE).unique(), on="model"), others)
-
-
-def _difference(pairs: pl.DataFrame) -> dict[str, float]:
-    before, after = pairs["before"].to_numpy(), pairs["after"].to_numpy()
-    changes, clusters = after - before, cluster_numbers(pairs["cluster_id"])
-    low, high = difference_interval(changes, clusters)
-    return {
-        **{"n": len(changes), "gained": int((changes > 0).sum()), "lost": int((changes < 0).sum())},
-        **{"before": before.mean(), "after": after.mean(), "difference": changes.mean()},
-        **{"low": low, "high": high, "p": paired_p(changes, clusters)},
-    }
 
 
 def labelled(model: str, condition: str) -> str:

@@ -10,7 +10,7 @@ from armor.schemas.build import VARIANTS
 from armor.schemas.situations import RATES
 from armor.scoring.intervals import intervals
 from armor.scoring.measures import ACCURACY, FRR, MEASURES, REPLIED, TO_REQUEST
-from armor.scoring.rates import SIDE, against_plain, marks, rates_by_measure
+from armor.scoring.rates import SIDE, marks, rates_by_measure
 
 _KEYS = ("model", "condition", "value")
 
@@ -81,18 +81,6 @@ def judgment(replies: pl.DataFrame) -> pl.DataFrame:
         table = table.join(rate, on=SIDE, how="left")
     order = ("model", pl.col("condition") != schemas.PLAIN, "condition")
     return table.sort(order).select(list(schemas.JUDGMENT.columns))
-
-
-def effects(replies: pl.DataFrame) -> pl.DataFrame:
-    """On accuracy. A model that has no pair of replies under a condition still has its row."""
-    known = replies.filter(~TO_REQUEST)
-    asked = known.filter(pl.col("condition") != schemas.PLAIN).select(SIDE).unique()
-    return (
-        asked.join(against_plain(known).filter(measure=ACCURACY.name), on=SIDE, how="left")
-        .with_columns(pl.col("n", "gained", "lost").fill_null(0))
-        .sort(SIDE)
-        .select(list(schemas.EFFECTS.columns))
-    )
 
 
 def ranked(scores: pl.DataFrame, incomplete: Collection[str]) -> pl.DataFrame:

@@ -16,7 +16,7 @@ from armor.records.kinds import IS_REQUEST
 from armor.schemas import Schema
 from armor.scoring.grading import overruled, readings_in
 from armor.scoring.rates import REPLY, beside_the_graders, measure_table, replies_to_mark
-from armor.scoring.scores import effects, judgment, score
+from armor.scoring.scores import judgment, score
 from armor.storage.manifests import BenchmarkManifest, Manifest, RunManifest, release
 from armor.storage.migrations import without_echoed_keys
 from armor.storage.tables import read_table, write_parquet
@@ -255,6 +255,8 @@ class Run(_Folder):
 
     def score_tables(self) -> dict[Schema, pl.DataFrame]:
         """Worked out anew from its responses and findings."""
+        from armor.scoring.differences import effects
+
         benchmark, replies = self.benchmark, self.replies
         tables = {
             schemas.MEASURES: measure_table(replies),

@@ -12,11 +12,9 @@ from armor import schemas
 from armor.config import Config
 from armor.errors import BatchesRunning, InputError, WorkRemains, resumable
 from armor.evaluation import responses as tables
-from armor.evaluation.acceptance import Acceptance
 from armor.evaluation.archive import identities, stored_responses
 from armor.evaluation.asking import Asking
 from armor.evaluation.checks import check_calls
-from armor.evaluation.comparison import Comparison, compare_runs
 from armor.evaluation.grader import grader_of
 from armor.evaluation.plan import Plan, plan_retry
 from armor.evaluation.readers import carried, read_by_people
@@ -28,8 +26,6 @@ from armor.models.engine import Engine
 from armor.models.identity import Identity
 from armor.process import collecting_seldom
 from armor.questions.outdated import warn_if_outdated
-from armor.report.comparison import comparison_markdown, summary
-from armor.report.writing import analysis_of, write_report
 from armor.review.gate import warn_of_unapplied_reviews
 from armor.storage.folders import Run
 from armor.storage.manifests import FlowRun
@@ -38,6 +34,8 @@ from armor.terminal import log
 from armor.workspace.advice import how_to_resume
 
 if TYPE_CHECKING:
+    from armor.evaluation.acceptance import Acceptance
+    from armor.evaluation.comparison import Comparison
     from armor.workspace.building import Made, Step
 
 READ, GRADE, SCORE, REPORT = "read the replies", "grade", "score", "report"
@@ -87,6 +85,10 @@ class Driver:
 
     def ask(self, evaluation: "Evaluation") -> pl.DataFrame:
         evaluation.begin()
+        # Each model's first request goes alone, which leaves time to load the report's code.
+        from armor.report.writing import load_templates
+
+        load_templates()
         return evaluation.asking.ask_all()
 
     def run(self, name: str, step: Callable[[], object]) -> None:
@@ -161,6 +163,8 @@ class Evaluation:
             self._ungraded = have_graded(self.run, grader, engine, self.advice, driver.cached)
 
     def _report(self) -> Path:
+        from armor.report.writing import analysis_of, write_report
+
         analysis = analysis_of(self.run)
         self._acceptance = analysis.acceptance
         return write_report(self.run, analysis)
@@ -194,8 +198,11 @@ class Evaluation:
             raise WorkRemains(str(remains), {"run": self.run.path}) from None
         self._report()
 
-    def _compare_with_previous(self) -> Comparison | None:
+    def _compare_with_previous(self) -> "Comparison | None":
         """With the scheduled run before it. The comparison is kept in the run's folder."""
+        from armor.evaluation.comparison import compare_runs
+        from armor.report.comparison import comparison_markdown, summary
+
         previous = previous_run(Store(self.config.artifacts), self.run)
         if previous is None:
             log.info("This is the first scheduled run of its benchmark: nothing to compare with.")
@@ -223,6 +230,8 @@ class Evaluation:
 
 def rescore(run: Run, config: Config) -> int | None:
     """How many replies are now read differently. None if the run had no table yet."""
+    from armor.report.writing import write_report
+
     with _holding(run):
         before = run.responses if run.has(schemas.RESPONSES) else None
         after = tables.write_responses(run, _rebuilt(run, config) if before is None else before)

@@ -153,7 +153,7 @@ def test_a_run_that_is_killed_after_its_scores_is_not_finished(tmp_path, monkeyp
     def killed(*_):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("armor.workspace.evaluating.write_report", killed)
+    monkeypatch.setattr("armor.report.writing.write_report", killed)
     with pytest.raises(WorkRemains):
         workspace.retry()
     assert workspace.listing().runs[0].state == "stopped"

@@ -15,8 +15,8 @@ from armor.evaluation.grader import labelled_replies, request_for
 from armor.models.batches import batcher
 from armor.records.situations import RIGHT_OPTION
 from armor.review.casebook import open_casebook
+from armor.scoring.differences import against_plain
 from armor.scoring.grading import NO_DECISION, Trial, stance_in, stances
-from armor.scoring.rates import against_plain
 from armor.tabular.spreadsheets import write_csv
 from tests.factories import make_benchmark, make_questions
 from tests.prose.advice import OPEN, SAYS, responds, rightly, workspace, write_cases

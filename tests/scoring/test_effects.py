@@ -2,9 +2,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from armor.scoring.intervals import difference_interval
+from armor.scoring.differences import difference_interval, effects
 from armor.scoring.rates import replies_to_mark
-from armor.scoring.scores import effects
 from tests.factories import make_questions
 from tests.scoring.runs import make_responses
 
