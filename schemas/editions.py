@@ -27,5 +27,8 @@ CHANGES = Schema(
         "difference": optional(pl.String, "Word by word, like `up to [-$350-] {+$480+}`."),
         "style": required(pl.Boolean, "It was reworded, and only in style."),
         "earlier_review": required(pl.String, "The question's outcome in review before."),
+        "weighed": optional(
+            pl.String, "Each verifier's finding on the qualifiers, and its reason."
+        ),
     },
 )

@@ -153,7 +153,7 @@ def show_changes(
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show, word by word, the reworded clauses whose questions wait for a reviewer."""
+    """Show, word by word, the clauses that wait for a reviewer, and what verifiers let stay."""
     with outcome(as_json) as result:
         from armor.records.editions import ClauseChange
         from armor.review.applying import reminder

@@ -30,6 +30,11 @@ class Qualifiers:
             )
             for depth in range(len(was)):
                 self._moves[was[: len(was) - depth]].add(now[: len(now) - depth])
+        self._unpaired: defaultdict[tuple[str, str], list[Clause]] = defaultdict(list)
+        """By file and citation, the clauses that only one edition has."""
+        gone = (each.old for each in revisions.values() if not each.new)
+        for clause in (*gone, *(c for c in new if c.clause_id not in self._forebears)):
+            self._unpaired[clause.document_sha256, clause.citation].append(clause)
 
     def changed(self, revision: Revision) -> Requalified:
         """An exception counts if it differs at all, or is one in a single edition.
@@ -39,8 +44,8 @@ class Qualifiers:
         if not revision.new or revision.old.document_sha256 == revision.new[0].document_sha256:
             return Requalified()
         own = {clause.clause_id for clause in revision.new}
-        before = {each.clause.clause_id: each for each in self._old.all_of(revision.old)}
-        after = {each.clause.clause_id: each for c in revision.new for each in self._new.all_of(c)}
+        before = self._around(self._old, [revision.old])
+        after = self._around(self._new, revision.new)
         old, new, met, amended = [], [], set(own), False
         for identity, each in before.items():
             other = self._revisions[identity]
@@ -63,6 +68,14 @@ class Qualifiers:
                 amended |= _amends(each, revision.new[0], " ".join(self._forebears[identity]))
         places = f"{revision.old.citation}, now {revision.new[0].citation}"
         return Requalified(f"{places}: {revision.old.whole_text}", old, new, amended)
+
+    def _around(self, contexts: Contexts, clauses: Sequence[Clause]) -> dict[str, Related]:
+        """A sentence that comes or goes in an exception's paragraph may carry the exception on."""
+        found = {each.clause.clause_id: each for c in clauses for each in contexts.all_of(c)}
+        for each in [each.clause for each in found.values() if each.role == "exception"]:
+            for other in self._unpaired.get((each.document_sha256, each.citation), ()):
+                found.setdefault(other.clause_id, Related("exception", other))
+        return found
 
     def _is_editorial(self, revision: Revision) -> bool:
         """A reference may have another number only if all that it named went there."""

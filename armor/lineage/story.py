@@ -99,6 +99,7 @@ def _change(change: Row | None) -> Iterator[Fact]:
         yield Fact("Its clause", change["change"] + (" in style" if change["style"] else ""))
         yield Fact("It stood at", change["old_citation"] or "")
         yield Fact("Difference", change["difference"] or "")
+        yield Fact("Its effect", change["weighed"] or "")
 
 
 def _writer(lineage: Lineage) -> Iterator[Fact]:

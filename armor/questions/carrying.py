@@ -24,8 +24,8 @@ from armor.records.questions import Clause
 from armor.storage.folders import Benchmark
 
 _Row = dict[str, Any]
-Weigh = Callable[[Mapping[str, Requalified]], Collection[str]]
-"""Of clauses with the same words and other qualifiers, gives those that have the same effect."""
+Weigh = Callable[[Mapping[str, Requalified]], pl.DataFrame]
+"""Gives verdicts on whether clauses with the same words and other qualifiers mean the same."""
 _RECOGNISABLE = 50
 """Percent of the evidence that a reworded clause must have, for its words to be quoted instead."""
 
@@ -92,7 +92,12 @@ class _Carrier:
             if old in asked and (changed := qualifiers.changed(revision))
         }
         in_doubt = {i: c for i, c in self._around.items() if self._revisions[i].has_same_words}
-        self._requalified = self._around.keys() - weigh(in_doubt)
+        passed = pl.col("passed")
+        finding = pl.when(passed).then(pl.lit("the same")).otherwise(pl.lit("not the same"))
+        said = pl.format("{}: {}. {}", "verifier", finding, "reason").str.join("\n")
+        weighed = weigh(in_doubt).group_by("candidate_id").agg(passed.all(), said=said)
+        self._said = dict(weighed["candidate_id", "said"].iter_rows())
+        self._requalified = self._around.keys() - set(weighed.filter(passed)["candidate_id"])
         same = {
             r.new[0].clause_id: content_id(old, vars(self._around[old]))
             if old in self._requalified
@@ -191,7 +196,7 @@ class _Carrier:
             earlier_review=held.outcome,
         )
         if revision.change is ChangeKind.REMOVED:
-            gone = dict.fromkeys(["new_text", "new_citation", "new_page", "difference"])
+            gone = dict.fromkeys(["new_text", "new_citation", "new_page", "difference", "weighed"])
             return replace(change, change=revision.change, style=False, **gone)  # type: ignore[arg-type]
         # What an edition before had changed around it is still to be seen, too.
         unseen = (change.new_text or "").split("\n")[1:]
@@ -214,6 +219,7 @@ class _Carrier:
             new_text=texts[1],
             new_citation=new.citation,
             new_page=new.page_start,
+            weighed=self._said.get(old.clause_id),
         )
         is_reworded = change.change == ChangeKind.REWORDED
         marked = as_text(difference(*texts)) if is_reworded or around else None

@@ -121,11 +121,16 @@ def preview(
     again, changes = candidates.clear(), schemas.frame(schemas.CHANGES)
     verdicts = parent.verdicts if parent else schemas.frame(schemas.VERDICTS)
 
-    def weigh(in_doubt: Mapping[str, Requalified]) -> set[str]:
-        """Until the verifiers have been asked, each counts as reworded."""
-        if prompts := [request.text for request in same_effect.requests(in_doubt).values()]:
-            estimates.extend(_estimate(m, "verify", prompts) for m in verifying_models(config))
-        return set()
+    def weigh(in_doubt: Mapping[str, Requalified]) -> pl.DataFrame:
+        asked, models = same_effect.requests(in_doubt), verifying_models(config)
+        if asked and models:
+            prompts = [request.text for request in (*same_effect.trial(), *asked.values())]
+            estimates.extend(_estimate(model, "verify", prompts) for model in models)
+            warnings.append(
+                f"Clauses whose reworded qualifiers the verifiers will weigh: {len(asked):,}. They "
+                "count as reworded here, so the build may need fewer calls and reviews."
+            )
+        return verdicts.clear()
 
     if carry:
         edition = carry(clauses, weigh)

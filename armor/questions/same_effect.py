@@ -5,8 +5,10 @@ Drafters recast sentences without changing the law, and no list of phrases can t
 
 from collections.abc import Mapping
 
+import polars as pl
 from pydantic import BaseModel
 
+from armor import schemas
 from armor.config import Config
 from armor.doctrine.differences import as_text, difference
 from armor.models.calls import Outcome, Reply, Request
@@ -47,35 +49,55 @@ class Effect(BaseModel):
     same_effect: bool
 
 
-def requests(changes: Mapping[str, Requalified]) -> dict[str | int, Request]:
-    """By clause, and those of the trial by number. Some changes are for a reviewer alone."""
-    slight = [
-        (clause, change)
+def requests(changes: Mapping[str, Requalified]) -> dict[str, Request]:
+    """By clause. Some changes are for a reviewer alone."""
+    return {
+        clause: _request(change)
         for clause, change in changes.items()
         if not change.amended and sum(map(len, [*change.old, *change.new])) < _MOST_CHARACTERS
-    ]
-    asked: list[tuple[str | int, Requalified]] = [*enumerate(_TRIAL), *slight] if slight else []
-    return {key: Request.of(_prompt(change), shape=Effect) for key, change in asked}
+    }
 
 
-def of_same_effect(changes: Mapping[str, Requalified], config: Config, engine: Engine) -> set[str]:
-    """The clauses of which every verifier that has a say finds so."""
-    asked, models, found = requests(changes), verifying_models(config), []
-    work = [(model, list(asked.values())) for model in models]
-    for model, replies in zip(models, engine.ask_all(work, "verify"), strict=True):
-        said = dict(zip(asked, map(_finding, replies), strict=True))
-        if all(said.get(number, False) is False for number in range(len(_TRIAL))):
-            found.append({clause for clause in changes if said.get(clause) is True})
+def trial() -> list[Request]:
+    return list(map(_request, _TRIAL))
+
+
+def weigh(changes: Mapping[str, Requalified], config: Config, engine: Engine) -> pl.DataFrame:
+    """Verdicts, each under its clause's id, of the verifiers that pass the trial."""
+    asked, able = requests(changes), []
+    models = verifying_models(config) if asked else []
+    tried = engine.ask_all([(model, trial()) for model in models], "verify")
+    for model, outcomes in zip(models, tried, strict=True):
+        if all(_finding(outcome).get("same_effect") is False for outcome in outcomes):
+            able.append(model)
         else:
-            log.warning("%s missed a known change to a rule, so it judges no edition.", model.name)
-    return set.intersection(*found) if found else set()
+            log.warning(
+                "%s did not report each of three built-in changes to a rule, so it is not asked "
+                "about this edition's. What no verifier has weighed waits for a reviewer.",
+                model.name,
+            )
+    replies = engine.ask_all([(model, list(asked.values())) for model in able], "verify")
+    rows = [
+        {
+            "candidate_id": clause,
+            "verifier": model.name,
+            "passed": (finding := _finding(outcome)).get("same_effect") is True,
+            "reason": str(finding.get("reason", "Its reply gave no reason that could be read.")),
+            "prompt": request.prompt,
+            "reply": getattr(outcome, "text", ""),
+        }
+        for model, outcomes in zip(able, replies, strict=True)
+        for (clause, request), outcome in zip(asked.items(), outcomes, strict=True)
+    ]
+    return schemas.frame(schemas.VERDICTS, rows)
 
 
-def _prompt(change: Requalified) -> str:
+def _request(change: Requalified) -> Request:
     marked = as_text(difference(" ".join(change.old), " ".join(change.new)))
-    return prompting.render("requalify", clause=change.clause, difference=marked)
+    prompt = prompting.render("requalify", clause=change.clause, difference=marked)
+    return Request.of(prompt, shape=Effect)
 
 
-def _finding(outcome: Outcome) -> object:
-    fields = isinstance(outcome, Reply) and prompting.find_object(outcome.text, "same_effect")
-    return fields["same_effect"] if fields else None
+def _finding(outcome: Outcome) -> Mapping[str, object]:
+    text = outcome.text if isinstance(outcome, Reply) else ""
+    return prompting.find_object(text, "same_effect") or {}

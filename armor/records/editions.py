@@ -47,11 +47,12 @@ class ClauseChange:
     difference: str | None = None
     style: bool = False
     earlier_review: str = "unreviewed"
+    weighed: str | None = None
 
     @property
     def has_same_effect(self) -> bool:
         """Its qualifiers differ, and verifiers found that this changes nothing."""
-        return bool(self.difference) and self.change != ChangeKind.REWORDED
+        return bool(self.weighed) and self.change != ChangeKind.REWORDED
 
     @classmethod
     def all_in(cls, table: "pl.DataFrame") -> list["ClauseChange"]:

@@ -25,7 +25,7 @@ def summary(changes: Sequence[ClauseChange]) -> str:
     rest = f" Of the reworded, {style:,} differ only in style." if style else ""
     if same := sum(change.has_same_effect for change in changes):
         rest += (
-            f" {same:,} stay because verifiers found that other qualifiers have the same effect."
+            f" {same:,} stay because verifiers found that their reworded qualifiers mean the same."
         )
     return f"The clauses of {len(changes):,} earlier questions: {counts}.{rest}"
 
@@ -33,7 +33,9 @@ def summary(changes: Sequence[ClauseChange]) -> str:
 def changes_display(changes: Sequence[ClauseChange]) -> Group:
     """Each clause once, those that changed in substance first."""
     clauses: dict[tuple[object, ...], list[ClauseChange]] = {}
-    for change in sorted(changes, key=lambda c: (c.style, c.document or "", c.old_page or 0)):
+    for change in sorted(
+        changes, key=lambda c: (c.has_same_effect, c.style, c.document or "", c.old_page or 0)
+    ):
         if change.change != ChangeKind.UNCHANGED or change.difference:
             clauses.setdefault((change.old_citation, change.old_text), []).append(change)
     return Group(*(line for alike in clauses.values() for line in _lines(alike)))
@@ -43,9 +45,9 @@ def _lines(alike: Sequence[ClauseChange]) -> Iterator[Text]:
     change = alike[0]
     place = " → ".join(dict.fromkeys(filter(None, [change.old_citation, change.new_citation])))
     kind = f"{change.change} in style" if change.style else change.change
-    kind += ", and of the same effect by the verifiers' word" if change.has_same_effect else ""
+    kind += " in effect, by the verifiers' word" if change.has_same_effect else ""
     ids = ", ".join(each.question_id for each in alike)
-    yield Text.assemble("\n", (one_line(f"{place}: {kind}"), "bold"), one_line(f" ({ids})"))
+    yield Text.assemble("\n", (one_line(f"{place}: {kind}"), "bold"), " ", one_line(f"({ids})"))
     if change.change == ChangeKind.REMOVED:
         yield Text(one_line(change.old_text or ""), "red")
     elif change.difference:
@@ -54,6 +56,7 @@ def _lines(alike: Sequence[ClauseChange]) -> Iterator[Text]:
         line.highlight_regex(r"\[-.*?-\]", "red")
         line.highlight_regex(r"\{\+.*?\+\}", "green")
         yield line
+    yield from (Text(one_line(said), "dim") for said in (change.weighed or "").splitlines())
 
 
 def _shortened(piece: Piece) -> Piece:

@@ -126,6 +126,11 @@ def nothing_guessed(verdicts: pl.DataFrame) -> pl.DataFrame:
     return _with_new_columns(verdicts, guess_reply=reply, guessed=guessed)
 
 
+def nothing_weighed(changes: pl.DataFrame) -> pl.DataFrame:
+    """Qualifiers were not compared."""
+    return _with_new_columns(changes, weighed=pl.lit(None, pl.String))
+
+
 def findings_of_sentences(findings: pl.DataFrame) -> pl.DataFrame:
     """No conclusion was judged, and no question was seen."""
     kind = pl.when(pl.col("citation").is_null()).then(pl.lit("rule")).otherwise(pl.lit("citation"))
@@ -238,6 +243,7 @@ _TABLE_MIGRATIONS: list[tuple[int, str, Callable[[pl.DataFrame], pl.DataFrame]]]
     (3, "candidates", options_as_written),
     (3, "verdicts", keys_unplaced),
     (3, "verdicts", nothing_guessed),
+    (3, "changes", nothing_weighed),
     (3, "responses", read_by_rules),
     (3, "responses", without_passages),
     (3, "calls", without_passages),

@@ -222,8 +222,8 @@ class Build:
     def _carry(self, earlier: Benchmark, clauses: pl.DataFrame, run: StepRunner) -> Draft:
         from armor.questions import carrying
 
-        def weigh(changes: Mapping[str, Requalified]) -> set[str]:
-            return set(run(self._weigh(earlier.clauses, changes)).tables["clauses"]["clause_id"])
+        def weigh(changes: Mapping[str, Requalified]) -> pl.DataFrame:
+            return run(self._weigh(changes)).tables["verdicts"]
 
         edition = edition_of(earlier, Clause.all_in(clauses), weigh, self._config)
         for warning in edition.warnings:
@@ -284,13 +284,12 @@ class Build:
             raise_weights, [clauses, file.name, file_sha256(file), self._config.dedup.model]
         )
 
-    def _weigh(self, clauses: pl.DataFrame, changes: Mapping[str, Requalified]) -> Step:
+    def _weigh(self, changes: Mapping[str, Requalified]) -> Step:
         def weigh_qualifiers() -> Made:
-            same = same_effect.of_same_effect(changes, self._config, self._engine)
-            return Made({"clauses": clauses.filter(pl.col("clause_id").is_in(same))})
+            return Made({"verdicts": same_effect.weigh(changes, self._config, self._engine)})
 
         asked = [verification.verifying_models(self._config), prompting.checksum("requalify")]
-        return Step(weigh_qualifiers, [clauses, [[i, vars(c)] for i, c in changes.items()], asked])
+        return Step(weigh_qualifiers, [[[i, vars(c)] for i, c in changes.items()], asked])
 
     def _plan(self, draft: Draft, writers: Writers, number: int) -> Step:
         config = self._config

@@ -41,6 +41,8 @@ def test_only_what_bears_on_a_rule_counts_as_its_change(tmp_path, term, paragrap
     [
         ([], [EXCEPTION], True),
         ([EXCEPTION], [], True),
+        ([EXCEPTION], [f"{EXCEPTION} Nor shall it apply to flowers in winter."], True),
+        ([f"{EXCEPTION} Nor shall it apply to flowers in winter."], [EXCEPTION], True),
         ([EXCEPTION], [EXCEPTION.replace("shall not", "does not")], False),
     ],
 )

@@ -443,7 +443,9 @@ def judging(findings):
     def respond_or_judge(model, prompt):
         if '"same_effect"' not in prompt:
             return respond(model, prompt)
-        return json.dumps({"reason": "", "same_effect": findings[model]["keeper" in prompt]})
+        return json.dumps(
+            {"reason": "Mere words.", "same_effect": findings[model]["keeper" in prompt]}
+        )
 
     return respond_or_judge
 
@@ -472,11 +474,14 @@ def test_a_recast_exception_costs_no_review_if_all_able_verifiers_find_it_the_sa
     study.publish(RECAST)
     estimate = study.open().preview(earlier=first).estimates[0]
     second = study.second(RECAST)
+    is_able = findings["verifier"][1] is False
     weighed = [prompt for prompt in study.calls("verifier") if '"same_effect"' in prompt]
-    assert (estimate.purpose, estimate.calls, len(weighed)) == ("verify", 4, 4)
+    assert (estimate.purpose, estimate.calls, len(weighed)) == ("verify", 4, 3 + is_able)
     (change,) = second.changes.filter(question_id=asked["question_id"]).to_dicts()
     assert change["change"] == ("unchanged" if stays else "reworded")
     assert "{+while there is+}" in change["difference"]
     assert (asked["question_id"] in second.questions["question_id"]) == stays
     shown = CliRunner().invoke(app, ["review", "changes", "--config", str(study.folder)]).output
-    assert ("of the same effect" in " ".join(shown.split())) == stays
+    assert ("unchanged in effect" in shown) == stays
+    told = json.dumps(story(study.open().lineage(asked["question_id"])), default=vars)
+    assert ("Mere words." in shown) == ("Mere words." in told) == is_able
