@@ -1,10 +1,14 @@
 import gc
 import os
+import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from tests.warm import certificates
 
 # Each worker has a core, so further threads of torch and numpy would only wait for one another.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -13,6 +17,12 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
 # The libraries hold millions of objects, which Python would search for garbage again and again.
 gc.set_threshold(50_000)
+certificates.read_when_needed()
+# The product waits for the disk after each write, which shows nothing short of a power cut.
+if "TMPDIR" not in os.environ and os.access(MEMORY := "/dev/shm", os.W_OK):
+    has_room = shutil.disk_usage(MEMORY).free > 8 * 2**30
+    if has_room and not os.statvfs(MEMORY).f_flag & os.ST_NOEXEC:
+        os.environ["TMPDIR"] = tempfile.tempdir = MEMORY
 
 LONGEST_FILES = ["test_whole_pipeline.py", "test_up.py", "test_installed.py"]
 

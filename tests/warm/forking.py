@@ -112,6 +112,7 @@ def main():
 
     gc.disable()
     os.environ.update(QUIET | OFFLINE)
+    runpy.run_path(Path(__file__).with_name("certificates.py"))["read_when_needed"]()
     connection = next_fork(socket.socket(fileno=int(sys.argv[1])))
     _, files, _, _ = socket.recv_fds(connection, 1, 64)
     with connection.makefile() as lines:
