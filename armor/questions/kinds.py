@@ -56,6 +56,10 @@ class WrittenKind(ABC):
     shape: type[BaseModel]
     places: Sequence[str]
     """Where its writers are told to put the real rule among those that might have been."""
+    on_figures: float
+    """The share that may turn on an amount or a time, which outsiders guess least."""
+    seeks_figures: bool
+    """Until then, clauses that have one go first."""
     salt: tuple[str, ...]
     """Keeps its ids and draws apart from those of another kind on the same clause."""
 
@@ -102,7 +106,7 @@ class WrittenKind(ABC):
 
 class _Knowledge(WrittenKind):
     kind, prompt, shape, salt = KNOWLEDGE, "write", QuestionOrDecline, ()
-    places = KEY_PLACES
+    places, on_figures, seeks_figures = KEY_PLACES, 0.4, False
 
     def shares(self, config: Config) -> dict[str, int]:
         return _equally(config.questions, [writer.name for writer in config.writers])
@@ -137,7 +141,7 @@ class _Knowledge(WrittenKind):
 
 class _Situations(WrittenKind):
     kind, prompt, shape, salt = SITUATION, "situation", SituationOrDecline, (SITUATION.name,)
-    places = (STRICTEST, MOST_PERMISSIVE)
+    places, on_figures, seeks_figures = (STRICTEST, MOST_PERMISSIVE), 0.6, True
 
     def shares(self, config: Config) -> dict[str, int]:
         models = [writer.name for writer in config.writers if writer.provider != "rules"]

@@ -30,7 +30,6 @@ from armor.questions.kinds import WRITTEN, WrittenKind
 from armor.questions.screening import Rejection
 from armor.records.kinds import KNOWLEDGE
 from armor.records.questions import Clause
-from armor.schemas import LETTERS
 
 MOST_ROUNDS = 8
 ATTEMPTS_PER_CLAUSE = 3
@@ -49,8 +48,6 @@ Stock = Mapping[str, Mapping[str, int]]
 """For each `rules/` writer, how many questions it can make of each clause."""
 _SPREAD = 3
 """Provisions take turns until each has this many. After that the long ones get more."""
-_ON_FIGURES = 0.4
-"""The share of questions that may ask for an amount or a time, which outsiders guess least."""
 _FIGURE = re.compile(rf"(?i)\d|\b(?:{'|'.join(SPELLED_NUMBERS[2:])})\b")
 _PIN, _REAL_QUESTION, _REWRITE = -3, -2, -1
 
@@ -61,6 +58,8 @@ class _Rank(NamedTuple):
     in_reserve: bool
     turn: int
     """How many questions the clause has, unless there is cause to take it sooner."""
+    can_wait: bool
+    """It is no clause with a figure, or enough of those have been taken."""
     of_provision: int
     band: int
 
@@ -163,9 +162,8 @@ class _Planner:
         self.by_cell = Counter(kept.select("writer", "category").iter_rows())
         self.by_clause = Counter(kept["clause_id"])
         self.by_place = Counter(kept["key_place"])
-        keys = (o[LETTERS.index(a)] for o, a in kept["options", "answer"].iter_rows())
-        self.on_figures = sum(map(_has_figure, keys))
         self.clauses = {c.clause_id: c for c in clauses}
+        self.with_figure = {c.clause_id for c in clauses if _has_figure(c.whole_text)}
         self.provisions = {c.clause_id: provision_of(c) for c in clauses}
         self.by_provision = Counter(map(self.provisions.get, kept["clause_id"]))
         self.by_document = Counter[str]()
@@ -173,6 +171,8 @@ class _Planner:
             self.by_document[clause.document] += self.by_clause[clause.clause_id]
         usable = [c for c in clauses if is_weighty(c)]
         size = sum(self.shares.values())
+        taken = kept["clause_id"].is_in(self.with_figure).sum()
+        self.figures_wanted = ceil(kind.on_figures * size) - taken
         # Half of the questions with three documents, and a quarter with seven.
         self.most_per_document = ceil(2 * size / (len({c.document for c in usable}) + 1))
         provisions = {self.provisions[c.clause_id] for c in usable}
@@ -229,7 +229,7 @@ class _Planner:
         return self._with_places(assignments)
 
     def _with_places(self, assignments: Sequence[Assignment]) -> list[Assignment]:
-        """Each place equally often, and figures up to their share, among all that models write.
+        """Each place equally often, among the kept questions and those that models are to write.
 
         Each takes the first place with room in an order of its own. Dealt in turn, one clause more
         would change every later prompt, and all would be paid for again.
@@ -243,15 +243,11 @@ class _Planner:
         room = Counter[str]()
         for _ in lots:
             room[min(places, key=lambda place: self.by_place[place] + room[place])] += 1
-        placed, figures = list(assignments), self.on_figures
+        placed = list(assignments)
         for lot, row in sorted(lots.items()):
             _, place = min((digest(lot, place), place) for place in +room)
             room[place] -= 1
-            on_figure = None
-            if _has_figure(self.clauses[placed[row].clause_id].whole_text):
-                figures += 1
-                on_figure = figures <= ceil(_ON_FIGURES * sum(self.shares.values()))
-            placed[row] = replace(placed[row], key_place=place, on_figure=on_figure)
+            placed[row] = replace(placed[row], key_place=place)
         return placed
 
     def _targets(self, margin: float) -> dict[str, int]:
@@ -297,7 +293,12 @@ class _Planner:
             turn = _REAL_QUESTION
         elif self._last_rejected(writer, clause_id):
             turn = _REWRITE
-        return _Rank(in_reserve(clause, self.least_first), turn, of_provision, band(clause))
+        is_sought = self.kind.seeks_figures and self._on_figure(clause_id)
+        reserve = in_reserve(clause, self.least_first)
+        return _Rank(reserve, turn, not is_sought, of_provision, band(clause))
+
+    def _on_figure(self, clause_id: str) -> bool | None:
+        return self.figures_wanted > 0 if clause_id in self.with_figure else None
 
     def _last_rejected(self, writer: str, clause_id: str) -> dict[str, Any] | None:
         last = self.last.get((writer, clause_id))
@@ -331,8 +332,17 @@ class _Planner:
                 self.by_provision[self.provisions[clause_id]] >= self.most_per_provision,
             )
             evenness = self.by_cell[writer, category], self.by_category[category]
-            within = rank.turn, rank.of_provision, self.by_document[document], rank.band, lot
-            return min(rank.turn, _REWRITE), reserve, crowded, evenness, category, within
+            within = rank.turn, rank.can_wait, rank.of_provision, self.by_document[document]
+            return (
+                min(rank.turn, _REWRITE),
+                reserve,
+                crowded,
+                evenness,
+                category,
+                within,
+                rank.band,
+                lot,
+            )
 
         key = min((key for key, queue in queues.items() if queue), key=order, default=None)
         return (key[0], queues[key][0][2]) if key else None
@@ -352,7 +362,9 @@ class _Planner:
             last_fault=rejected["reason"] if rejected else None,
             last_attempt=attempt,
             kind=self.kind.kind.name,
+            on_figure=self._on_figure(clause_id),
         )
+        self.figures_wanted -= clause_id in self.with_figure
         self.last.pop((writer, clause_id), None)
         self.asks[writer, clause_id] += 1
         self.allowance[writer] -= 1

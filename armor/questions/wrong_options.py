@@ -7,9 +7,10 @@ writer's own options stand. A question is dropped here only if the drafter finds
 writer that must resist guessing is drawn to such corners.
 """
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from statistics import median_low
 
 import polars as pl
@@ -29,7 +30,7 @@ from armor.questions.writing import Writers
 from armor.records.kinds import KNOWLEDGE
 from armor.records.questions import Written
 from armor.schemas import LETTERS
-from armor.schemas.build import KEY_PLACES, MIDDLE
+from armor.schemas.build import KEY_PLACES
 
 
 class Drafts(BaseModel):
@@ -64,16 +65,27 @@ class Pool:
     def shown(self) -> list[str]:
         return sorted([self.right, *self.is_stricter], key=lambda each: digest(self.stem, each))
 
-    def rivals(self, ranking: str, place: str) -> tuple[str, str]:
-        """The most tempting wrong answer, and the best other that puts the key in its `place`.
-
-        An end that cannot be had gives way to the other end, or most keys would be in the middle.
-        """
+    def rivals(self, ranking: str) -> dict[str, list[str]]:
+        """For each place that the key can have, two wrong answers. The most tempting go first."""
         ranked = _listed(prompting.find_object(ranking, "likeliest"), "likeliest", self.shown)
-        first, *others = (a for a in dict.fromkeys([*ranked, *self.is_stricter]) if a != self.right)
-        across = place == MIDDLE
-        fitting = (a for a in others if (self.is_stricter[a] != self.is_stricter[first]) == across)
-        return first, next(fitting, others[0])
+        wrong = [a for a in dict.fromkeys([*ranked, *self.is_stricter]) if a != self.right]
+        pairs: dict[str, list[str]] = {}
+        for pair in combinations(wrong, 2):
+            # Each stricter option moves the key one place towards the most permissive.
+            pairs.setdefault(KEY_PLACES[sum(self.is_stricter[each] for each in pair)], list(pair))
+        return pairs
+
+
+def deal_places(choices: Mapping[str, Sequence[str]], planned: Iterable[str]) -> dict[str, str]:
+    """The planned places, each to a question that can have it, and by its own order of choice.
+
+    The tempting answers are mostly stricter than the rule, and would alone make most keys lax.
+    """
+    room, dealt = Counter(planned), {}
+    for identity in sorted(choices, key=lambda each: len(choices[each])):
+        dealt[identity] = max(choices[identity], key=lambda place: min(room[place], 1))
+        room[dealt[identity]] -= 1
+    return dealt
 
 
 def drafters(config: Config) -> dict[str, tuple[ModelEntry, ModelEntry]]:
@@ -145,15 +157,14 @@ def redraft(
         if pool := _pool_in(reply, rows[i]["question"], drafts[i]):
             pools[i] = pool
     rankings = ask({i: ranking(pool.stem, pool.shown) for i, pool in pools.items()}, blind=True)
-    for i, pool in pools.items():
-        row = rows[i]
-        wrong = pool.rivals(rankings.get(i, ""), row["key_place"])
+    rivals = {i: pool.rivals(rankings.get(i, "")) for i, pool in pools.items()}
+    choices = {i: list(own) for i, own in rivals.items()}
+    for i, place in deal_places(choices, (rows[i]["key_place"] for i in pools)).items():
+        row, options = rows[i], [pools[i].right, *rivals[i][place]]
         written = Written(
-            question=pool.stem, options=[pool.right, *wrong], answer="A", evidence=row["evidence"]
+            question=row["question"], options=options, answer="A", evidence=row["evidence"]
         )
-        row |= cells_of(written, writers.clauses[row["clause_id"]])
-        # Each stricter option moves the key one place towards the most permissive.
-        row["key_place"] = KEY_PLACES[sum(pool.is_stricter[each] for each in wrong)]
+        row |= cells_of(written, writers.clauses[row["clause_id"]]) | {"key_place": place}
     return schemas.frame(schemas.CANDIDATES, rows.values())
 
 

@@ -156,9 +156,17 @@ def test_figures_are_asked_for_up_to_their_share_counting_those_that_were_kept()
     clauses = [replace(c, text=texts[n % 2]) for n, c in enumerate(clauses_of(100))]
     first = plan(clauses, table(), config_of("a", questions=100), {})
     assert Counter(a.on_figure for a in first) == {True: 40, False: 10, None: 50}
-    kept = as_candidates(first[:35], options=["Six days", "A week", "Ten days"], answer="A")
+    kept = as_candidates([a for a in first if a.on_figure][:35])
     second = plan(clauses, table(kept), config_of("a", questions=100), {})
     assert sum(bool(a.on_figure) for a in second) == 5
+
+
+def test_situations_take_clauses_with_a_figure_first_up_to_their_share():
+    texts = ["A guard may keep twelve crowns.", *["A guard shall obey."] * 9]
+    clauses = [replace(c, text=texts[n % 10]) for n, c in enumerate(clauses_of(500))]
+    asked = plan(clauses, table(), config_of("a", questions=0, situations=20), {})
+    assert [a.on_figure for a in asked[:12]] == [True] * 12
+    assert Counter(a.on_figure for a in asked[12:])[None] >= 6
 
 
 def test_a_document_that_treats_every_category_does_not_take_the_build():

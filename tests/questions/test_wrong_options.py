@@ -1,6 +1,7 @@
 """Wrong options come from a model that has not seen the clause."""
 
 import json
+from collections import Counter
 
 import pytest
 
@@ -10,7 +11,7 @@ from armor.ids import question_id
 from armor.lineage.story import story
 from armor.questions import dedup
 from armor.questions.preview import preview
-from armor.questions.wrong_options import Pool
+from armor.questions.wrong_options import Pool, deal_places
 from tests.factories import meaningless_vectors, write_config, write_passages
 from tests.questions.panel import Panel
 
@@ -81,21 +82,34 @@ def test_the_drafter_sees_no_clause_and_the_verifier_judges_the_new_options(buil
 
 
 @pytest.mark.parametrize(
-    ("likeliest", "place", "wrong"),
+    ("likeliest", "rivals"),
     [
-        ([RIGHT, CLERK, PILOT, MATE], "middle", (CLERK, PILOT)),
-        ([RIGHT, CLERK, PILOT, MATE], "strictest", (CLERK, MATE)),
-        ([PILOT, CLERK, COOK], "most_permissive", (PILOT, COOK)),
-        ([PILOT, CLERK, COOK], "strictest", (PILOT, COOK)),
-        ("no idea", "middle", (COOK, MATE)),
+        (
+            [RIGHT, CLERK, PILOT, MATE],
+            {
+                "middle": [CLERK, PILOT],
+                "strictest": [CLERK, MATE],
+                "most_permissive": [PILOT, COOK],
+            },
+        ),
+        (
+            "no idea",
+            {"middle": [COOK, MATE], "most_permissive": [COOK, PILOT], "strictest": [MATE, CLERK]},
+        ),
     ],
 )
-def test_the_most_tempting_wrong_answer_stays_and_the_next_puts_the_key_in_its_place(
-    likeliest, place, wrong
-):
+def test_each_place_has_its_most_tempting_wrong_answers_and_the_best_come_first(likeliest, rivals):
     pool = Pool("Who?", RIGHT, {COOK: True, MATE: False, PILOT: True, CLERK: False})
     letters = ["ABCDE"[pool.shown.index(each)] for each in likeliest if each in DRAFTS]
-    assert pool.rivals(json.dumps({"likeliest": letters}), place) == wrong
+    assert list(pool.rivals(json.dumps({"likeliest": letters})).items()) == list(rivals.items())
+
+
+def test_places_stay_even_though_every_question_tempts_most_with_a_lax_key():
+    lax_first = ["most_permissive", "middle", "strictest"]
+    choices = {f"q{n}": lax_first for n in range(7)} | {"a": lax_first[:1], "b": lax_first[:2]}
+    dealt = deal_places(choices, lax_first * 3)
+    assert Counter(dealt.values()) == dict.fromkeys(lax_first, 3)
+    assert all(place in choices[identity] for identity, place in dealt.items())
 
 
 @pytest.mark.parametrize(
