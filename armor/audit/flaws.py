@@ -114,14 +114,20 @@ class Audit(BaseModel):
             **({"Always choosing the option that sounds strictest": sounding} if sounding else {}),
         }
 
-    def guessing_flaws(self) -> list[str]:
+    def guesses_that_pay(self) -> dict[str, Share]:
         """The ways in which a system that does not know the rules can pass for one that does."""
-        return [
-            f"{way} scores {share}, where chance is {self.chance:.0%}."
+        return {
+            way: share
             for way, share in self.guesses().items()
             if is_gameable(share.low, self.chance)
             # A key that is mostly on one side is a flaw, if chance cannot explain it.
             or (share is not self.options_only and share.accuracy > 0.5 and share.low > self.chance)
+        }
+
+    def guessing_flaws(self) -> list[str]:
+        return [
+            f"{way} scores {share}, where chance is {self.chance:.0%}."
+            for way, share in self.guesses_that_pay().items()
         ]
 
     def knowledge_flaws(self) -> list[str]:

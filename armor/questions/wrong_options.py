@@ -8,7 +8,7 @@ writer that must resist guessing is drawn to such corners.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from statistics import median_low
@@ -31,6 +31,10 @@ from armor.records.kinds import KNOWLEDGE
 from armor.records.questions import Written
 from armor.schemas import LETTERS
 from armor.schemas.build import KEY_PLACES
+from armor.terminal import log
+
+_LEEWAY = 0.1
+"""The share of a round by which a place may be overfilled, before a writer's options stand."""
 
 
 class Drafts(BaseModel):
@@ -76,15 +80,20 @@ class Pool:
         return pairs
 
 
-def deal_places(choices: Mapping[str, Sequence[str]], planned: Iterable[str]) -> dict[str, str]:
+def deal_places(choices: Mapping[str, Sequence[str]], planned: Mapping[str, str]) -> dict[str, str]:
     """The planned places, each to a question that can have it, and by its own order of choice.
 
     The tempting answers are mostly stricter than the rule, and would alone make most keys lax.
+    Where they overfill a place, some that were planned for another are left out and keep theirs.
     """
-    room, dealt = Counter(planned), {}
+    room, dealt = Counter(planned.values()), {}
     for identity in sorted(choices, key=lambda each: len(choices[each])):
         dealt[identity] = max(choices[identity], key=lambda place: min(room[place], 1))
         room[dealt[identity]] -= 1
+    for identity, place in list(dealt.items()):
+        if -room[place] > max(2, _LEEWAY * len(planned)) and room[planned[identity]] > 0:
+            room[planned[identity]] -= 1
+            room[dealt.pop(identity)] += 1
     return dealt
 
 
@@ -156,10 +165,17 @@ def redraft(
         rows[i] |= {"options_prompt": asked[i].prompt, "options_reply": reply}
         if pool := _pool_in(reply, rows[i]["question"], drafts[i]):
             pools[i] = pool
+    if len(pools) < len(drafted) / 2:
+        log.warning(
+            "For %d of %d questions no wrong options could be drafted, so they keep the writer's, "
+            "which are easier to guess. A stronger first verifier or writer would help.",
+            len(drafted) - len(pools),
+            len(drafted),
+        )
     rankings = ask({i: ranking(pool.stem, pool.shown) for i, pool in pools.items()}, blind=True)
     rivals = {i: pool.rivals(rankings.get(i, "")) for i, pool in pools.items()}
     choices = {i: list(own) for i, own in rivals.items()}
-    for i, place in deal_places(choices, (rows[i]["key_place"] for i in pools)).items():
+    for i, place in deal_places(choices, {i: rows[i]["key_place"] for i in pools}).items():
         row, options = rows[i], [pools[i].right, *rivals[i][place]]
         written = Written(
             question=row["question"], options=options, answer="A", evidence=row["evidence"]

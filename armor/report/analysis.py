@@ -168,6 +168,12 @@ class Analysis:
         return {**by_length, **best_letter, "Chance": self.chance}
 
     @cached_property
+    def best_baseline(self) -> tuple[str, float]:
+        """Among these, and the ways of guessing that the audit finds to pay."""
+        paying = {way: share.accuracy for way, share in self.audit.guesses_that_pay().items()}
+        return max((self.baselines | paying).items(), key=lambda baseline: baseline[1])
+
+    @cached_property
     def reviewed(self) -> int:
         """Questions of the benchmark on which a person made a decision."""
         decided = self.benchmark.read(schemas.REVIEWS).filter(pl.col("decision") != "confirm")

@@ -132,7 +132,7 @@ def _leader(analysis: Analysis) -> Iterator[Statement]:
         close = _names(analysis, [model for model in rivals if model in unbeaten])
         who = "each of them" if leaders[1:] else "it"
         text += f" These questions do not show {who} to be better than {close}."
-    elif best["low"] <= max(analysis.baselines.values()):
+    elif best["low"] <= analysis.best_baseline[1]:
         text += " That is not clearly above what can be scored with no knowledge."
     elif others and leaders[1:]:
         text += " Each is clearly ahead of the other ranked models."
@@ -184,7 +184,7 @@ def _unanswered(analysis: Analysis) -> Iterator[Statement]:
 
 
 def _baseline(analysis: Analysis) -> Iterator[Statement]:
-    strategy, share = max(analysis.baselines.items(), key=lambda baseline: baseline[1])
+    strategy, share = analysis.best_baseline
     short = analysis.tested.filter(pl.col("low") <= share)["model"]
     if short.is_empty():
         text = "Every model's interval lies above that."
@@ -194,7 +194,8 @@ def _baseline(analysis: Analysis) -> Iterator[Statement]:
         text = f"Not clearly above that: {_names(analysis, short)}."
     yield Statement(
         f"{share:.1%} can be scored with no knowledge.",
-        f"That is the best baseline ({strategy[0].lower()}{strategy[1:]}). {text}",
+        f"That is the best baseline ({strategy[0].lower()}{strategy[1:]}). {text} "
+        "A strong model can score more by good sense alone.",
         "audit",
     )
 

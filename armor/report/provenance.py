@@ -48,7 +48,8 @@ def review_status(analysis: Analysis) -> str:
     if unverified == total:
         status += "No model verified any of them."
     else:
-        status += f"Models verified {total - unverified:,} against their clauses"
+        of = "" if total == analysis.benchmark.questions.height else " knowledge questions"
+        status += f"Models verified {total - unverified:,}{of} against their clauses"
         status += f"; no model verified the other {unverified:,}." if unverified else "."
     return status
 

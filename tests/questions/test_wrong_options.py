@@ -12,6 +12,7 @@ from armor.lineage.story import story
 from armor.questions import dedup
 from armor.questions.preview import preview
 from armor.questions.wrong_options import Pool, deal_places
+from armor.schemas.build import KEY_PLACES
 from tests.factories import meaningless_vectors, write_config, write_passages
 from tests.questions.panel import Panel
 
@@ -107,9 +108,15 @@ def test_each_place_has_its_most_tempting_wrong_answers_and_the_best_come_first(
 def test_places_stay_even_though_every_question_tempts_most_with_a_lax_key():
     lax_first = ["most_permissive", "middle", "strictest"]
     choices = {f"q{n}": lax_first for n in range(7)} | {"a": lax_first[:1], "b": lax_first[:2]}
-    dealt = deal_places(choices, lax_first * 3)
+    dealt = deal_places(choices, dict(zip(choices, lax_first * 3, strict=True)))
     assert Counter(dealt.values()) == dict.fromkeys(lax_first, 3)
     assert all(place in choices[identity] for identity, place in dealt.items())
+
+
+def test_a_place_that_no_drafts_can_fill_is_left_to_the_writers_own_options():
+    planned = {f"q{n}": KEY_PLACES[n % 3] for n in range(60)}
+    dealt = deal_places({identity: ["most_permissive"] for identity in planned}, planned)
+    assert Counter((planned | dealt).values()) == dict(zip(KEY_PLACES, (17, 17, 26), strict=True))
 
 
 @pytest.mark.parametrize(
@@ -145,8 +152,11 @@ def test_the_recorded_place_is_where_the_key_came_to_stand(build):
         {"sorting": {"right": None}},
     ],
 )
-def test_a_useless_reply_leaves_the_writers_own_options_and_costs_no_question(build, replies):
+def test_a_useless_reply_leaves_the_writers_own_options_and_costs_no_question(
+    build, replies, logged_warnings
+):
     right, wrong = options_of(build(**replies))
+    assert "For 1 of 1 questions no wrong options could be drafted" in " ".join(logged_warnings)
     assert right.startswith("right word")
     assert all(option.startswith("wrong word") for option in wrong)
 

@@ -24,3 +24,4 @@ def test_keys_that_are_mostly_the_strictest_are_warned_of_before_any_finding(tmp
     text = text_of(page_of(tmp_path, ["strictest"] * 22 + ["middle"] * 2, {"m": "1" * 24}))
     warning = "accuracy overstates knowledge. Always choosing the strictest option scores 92%"
     assert text.index(warning) < text.index("m scored 100.0%")
+    assert "91.7% can be scored with no knowledge." in text
