@@ -10,6 +10,7 @@ import pytest
 from armor import schemas
 from armor.errors import InputError
 from armor.models.ledger import CALLS
+from armor.records.editions import ClauseChange
 from armor.storage import migrations
 from armor.storage.database import connect
 from armor.storage.manifests import RunManifest
@@ -26,6 +27,15 @@ def test_a_table_of_format_1_gains_its_columns_in_memory_alone(tmp_path):
     sent, unknown = read_table(schemas.RESPONSES, path)["messages"]
     assert (json.loads(sent), unknown) == ([{"role": "user", "content": 'Say "é"\n'}], None)
     assert path.read_bytes() == before
+
+
+def test_the_changes_of_a_format_2_edition_open_whole_and_were_weighed_by_nobody(tmp_path):
+    change = ClauseChange(
+        "q1", "reworded", "350 crowns", "480 crowns", difference="[-350-] {+480+}"
+    )
+    old = schemas.frame(schemas.CHANGES, [vars(change)]).drop("weighed")
+    old.write_parquet(path := tmp_path / "changes.parquet", metadata={VERSION_KEY: "2"})
+    assert ClauseChange.all_in(read_table(schemas.CHANGES, path)) == [change]
 
 
 def test_a_migration_that_fails_leaves_the_ledger_as_it_was(tmp_path):
