@@ -59,11 +59,16 @@ class Bench:
     def warm_up(self, contender: Contender) -> None:
         self._run(contender, models=1, questions=6)
 
-    def measure(self, name: str, contender: Contender, models: int, questions: int) -> None:
-        runs = [self._run(contender, models, questions) for _ in range(self._repeats)]
-        cost = self.costs[name] = median_low(runs)
-        figures = f"{cost.wall_s:.1f} s | {cost.cpu_s:.1f} s | {cost.peak_mb:,.0f} MB"
-        print(f"| {name} | {models} x {questions:,} | {figures} |", flush=True)
+    def measure(self, named: dict[str, Contender], models: int, questions: int) -> None:
+        """They take turns, since a shared machine's speed drifts from minute to minute."""
+        rounds = [
+            [self._run(contender, models, questions) for contender in named.values()]
+            for _ in range(self._repeats)
+        ]
+        for name, *runs in zip(named, *rounds, strict=True):
+            cost = self.costs[name] = median_low(runs)
+            figures = f"{cost.wall_s:.1f} s | {cost.cpu_s:.1f} s | {cost.peak_mb:,.0f} MB"
+            print(f"| {name} | {models} x {questions:,} | {figures} |", flush=True)
 
     def _run(self, contender: Contender, models: int, questions: int) -> Cost:
         folder = Path(tempfile.mkdtemp(dir=self._scratch))
@@ -127,9 +132,10 @@ def armor_up(workspace: Path) -> Iterator[None]:
 
 def measure_warm(bench: Bench, workspace: Path, options: argparse.Namespace) -> None:
     def compare(models: int, ours: dict[str, Contender], peer: dict[str, Contender]) -> None:
-        for name, contender in (ours if options.no_peers else ours | peer).items():
+        named = ours if options.no_peers else ours | peer
+        for contender in named.values():
             bench.warm_up(contender)
-            bench.measure(name, contender, models, options.questions)
+        bench.measure(named, models, options.questions)
 
     direct = partial(contenders.armor, transport="direct", workspace=workspace)
     through_litellm = partial(contenders.armor, transport="litellm", workspace=workspace)
@@ -146,7 +152,7 @@ def measure_warm(bench: Bench, workspace: Path, options: argparse.Namespace) -> 
         ours = {"armor, litellm": through_litellm, "bare litellm": floor}
         compare(min(options.models, 4), ours, {"Inspect AI": peer})
     if "large" in options.parts:
-        bench.measure("armor, direct, large", direct, options.models, options.questions * 10)
+        bench.measure({"armor, direct, large": direct}, options.models, options.questions * 10)
 
 
 def measure_cold(bench: Bench, workspace: Path, options: argparse.Namespace) -> None:
@@ -156,9 +162,9 @@ def measure_cold(bench: Bench, workspace: Path, options: argparse.Namespace) -> 
         return contenders.armor(work, "direct", work.folder / "artifacts")
 
     again = partial(contenders.armor, transport="direct", workspace=workspace)
-    bench.measure("armor, direct, cold, new workspace", first, options.models, options.questions)
+    bench.measure({"armor, direct, cold, new workspace": first}, options.models, options.questions)
     bench.warm_up(again)
-    bench.measure("armor, direct, cold", again, options.models, options.questions)
+    bench.measure({"armor, direct, cold": again}, options.models, options.questions)
 
 
 def read_options() -> argparse.Namespace:
