@@ -23,16 +23,19 @@ VARIANTS = ("permitted", "prohibited", "undetermined")
 STRICTEST, MIDDLE, MOST_PERMISSIVE = KEY_PLACES = ("strictest", "middle", "most_permissive")
 """Where the right option stands among a question's three."""
 
-_options = pl.col("options")
 _enough_options = Rule(
     f"must hold {FEWEST_OPTIONS} to {len(LETTERS)} options, none blank",
-    _options.list.len().is_between(FEWEST_OPTIONS, len(LETTERS))
-    & _options.list.eval(pl.element().fill_null("").str.strip_chars() != "").list.all(),
+    lambda options: (
+        options.list.len().is_between(FEWEST_OPTIONS, len(LETTERS))
+        & options.list.eval(pl.element().fill_null("").str.strip_chars() != "").list.all()
+    ),
 )
 _among_options = Rule(
     "must be the letter of one of the options",
-    pl.col("answer").replace_strict(LETTERS, range(len(LETTERS)), default=None)
-    < _options.list.len(),
+    lambda answer: (
+        answer.replace_strict(LETTERS, range(len(LETTERS)), default=None)
+        < pl.col("options").list.len()
+    ),
 )
 _answer_checks = (one_of(LETTERS), _among_options)
 
@@ -55,7 +58,7 @@ CLAUSES = Schema(
         "page_end": optional(
             pl.Int64,
             "Its last PDF page.",
-            Rule("must not be before page_start", pl.col("page_end") >= pl.col("page_start")),
+            Rule("must not be before page_start", lambda end: end >= pl.col("page_start")),
         ),
         "lead_in": optional(pl.String, "The words that a list item depends on."),
         "text": required(pl.String, "The clause, verbatim.", NOT_BLANK),

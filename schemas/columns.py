@@ -4,7 +4,7 @@ pandera takes most of a second to import, so a schema becomes pandera's only whe
 validates a table.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -22,7 +22,7 @@ class Rule:
     """A check of a column's values. A null passes: `required` refuses those."""
 
     name: str
-    holds: pl.Expr
+    holds: Callable[[pl.Expr], pl.Expr]
 
 
 @dataclass(frozen=True)
@@ -46,14 +46,17 @@ class Schema:
         """Without pandera, for a table that we have just made, and so expect to be sound."""
         if any(table.schema.get(name) != c.dtype for name, c in self.columns.items()):
             return False
-        keys = [[name] for name, c in self.columns.items() if c.unique] + [list(self.unique)]
-        checks = [table.lazy().select(pl.struct(key).is_unique().all()) for key in keys if key]
-        for name, column in self.columns.items():
-            own = [rule.holds for rule in column.rules] + [_VALUE.is_not_null()] * (
-                not column.nullable
-            )
-            checks += (table.lazy().with_columns(_value=name).select(c.all()) for c in own)
-        return all(result.item() for result in pl.collect_all(checks))
+        if any(table[name].has_nulls() for name, c in self.columns.items() if not c.nullable):
+            return False
+        return all(table.select(self._checks).row(0))
+
+    @cached_property
+    def _checks(self) -> list[pl.Expr]:
+        columns = self.columns.items()
+        keys = [[name] for name, c in columns if c.unique] + [list(self.unique)]
+        checks = [pl.lit(True), *(pl.struct(key).is_unique() for key in keys if key)]
+        checks += (rule.holds(pl.col(name)) for name, c in columns for rule in c.rules)
+        return [check.all().alias(str(number)) for number, check in enumerate(checks)]
 
     @cached_property
     def pandera(self) -> "pa.DataFrameSchema":
@@ -61,9 +64,7 @@ class Schema:
 
         def check(rule: Rule) -> pa.Check:
             def holds(data: pa.PolarsData) -> pl.LazyFrame:
-                return data.lazyframe.with_columns(_value=data.key).select(
-                    rule.holds.fill_null(True)
-                )
+                return data.lazyframe.select(rule.holds(pl.col(data.key)).fill_null(True))
 
             return pa.Check(holds, error=rule.name)
 
@@ -74,9 +75,7 @@ class Schema:
         return pa.DataFrameSchema(columns, name=self.name, unique=list(self.unique) or None)
 
 
-_VALUE = pl.col("_value")
-
-NOT_BLANK = Rule("must not be blank", _VALUE.str.strip_chars() != "")
+NOT_BLANK = Rule("must not be blank", lambda value: value.str.strip_chars() != "")
 
 
 def required(
@@ -90,20 +89,22 @@ def optional(dtype: Any, description: str, *rules: Rule) -> Column:
 
 
 def one_of(values: Sequence[str]) -> Rule:
-    return Rule(f"must be one of {', '.join(values)}", _VALUE.is_in(values))
+    return Rule(f"must be one of {', '.join(values)}", lambda value: value.is_in(values))
 
 
 def at_least(low: int) -> Rule:
-    return Rule(f"must be {low} or more", low <= _VALUE)
+    return Rule(f"must be {low} or more", lambda value: value >= low)
 
 
 def between(low: int, high: int) -> Rule:
-    return Rule(f"must be from {low} to {high}", _VALUE.is_between(low, high))
+    return Rule(f"must be from {low} to {high}", lambda value: value.is_between(low, high))
 
 
 def frame(schema: Schema, rows: Iterable[Mapping[str, Any]] = ()) -> pl.DataFrame:
     """Rows as a table with the schema's columns and types. A key left out is its default."""
     columns = schema.columns.items()
-    return pl.DataFrame(list(rows), schema={name: c.dtype for name, c in columns}).with_columns(
-        pl.col(name).fill_null(c.default) for name, c in columns if c.default is not None
+    table = pl.DataFrame(list(rows), schema={name: c.dtype for name, c in columns})
+    lacking = [(n, c) for n, c in columns if c.default is not None and table[n].has_nulls()]
+    return (
+        table.with_columns(table[n].fill_null(c.default) for n, c in lacking) if lacking else table
     )
