@@ -32,17 +32,14 @@ def embed(texts: Sequence[str], model: str, cache_folder: Path | None = None) ->
         return np.zeros((0, 0), np.float32)
     with open_cache(cache_folder) as database:
         vectors = _look_up(database, texts, model)
-        # Texts of like length share a batch, which saves padding.
-        missing = sorted(set(texts) - vectors.keys(), key=lambda text: (len(text), text))
-        if missing:
+        if missing := sorted(set(texts) - vectors.keys()):
             encoder = _load(model)
+            # Texts of as many tokens share a batch. By their characters, a seventh is padding.
+            missing.sort(key=lambda text: encoder.preprocess([text])["input_ids"].numel())
             with bar("Embedding", len(missing), _CHUNK) as advance:
                 for start in range(0, len(missing), _CHUNK):
                     chunk = missing[start : start + _CHUNK]
-                    encoded = encoder.encode(
-                        chunk, batch_size=_BATCH, normalize_embeddings=True, show_progress_bar=False
-                    )
-                    vectors.update(zip(chunk, np.asarray(encoded, np.float32), strict=True))
+                    vectors.update(zip(chunk, _encoded(chunk, encoder), strict=True))
                     with database:
                         database.executemany(
                             "INSERT OR IGNORE INTO v1 VALUES (?, ?)",
@@ -50,6 +47,14 @@ def embed(texts: Sequence[str], model: str, cache_folder: Path | None = None) ->
                         )
                     advance(len(chunk))
     return np.stack([vectors[text] for text in texts])
+
+
+def _encoded(texts: list[str], encoder: "SentenceTransformer") -> Iterator[Vectors]:
+    """A batch at a time, or the library would sort them again by their characters."""
+    for start in range(0, len(texts), _BATCH):
+        batch = texts[start : start + _BATCH]
+        encoded = encoder.encode(batch, normalize_embeddings=True, show_progress_bar=False)
+        yield from np.asarray(encoded, np.float32)
 
 
 def remembered(texts: Sequence[str], model: str, cache_folder: Path) -> Vectors | None:
