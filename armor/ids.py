@@ -2,15 +2,21 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-_as_json = json.JSONEncoder(sort_keys=True).encode
+as_json = json.JSONEncoder(sort_keys=True).encode
 
 
 def digest(*parts: object) -> str:
     """SHA-256 of JSON values: the same in every process and on every machine."""
-    return hashlib.sha256(_as_json(parts).encode()).hexdigest()
+    return hashlib.sha256(as_json(parts).encode()).hexdigest()
+
+
+def digests(first: object, rests: Iterable[str]) -> list[str]:
+    """Each is `digest(first, *rest)`, from a list of further parts that is `as_json` already."""
+    head = as_json([first])[:-1]
+    return [hashlib.sha256(f"{head}, {rest[1:]}".encode()).hexdigest() for rest in rests]
 
 
 def content_id(*parts: object) -> str:

@@ -15,7 +15,7 @@ from armor.models.catalogue import may_take_shapes
 from armor.models.completions import Completion, make_reply
 from armor.models.faults import TRANSIENT, Cause, Fault, rejects_shape, timed_out, wants_stream
 from armor.models.health import Health
-from armor.models.pacing import RateLimit, Window, backoff
+from armor.models.pacing import Deadlines, RateLimit, Window, backoff
 from armor.models.prices import cost_usd, estimate_tokens, price_of
 from armor.models.providers import unset_variables
 from armor.models.redaction import Redaction
@@ -58,6 +58,7 @@ class Caller:
         self._probed_at = 0.0
         self._block: Fault | None = None
         self._window = Window(model.concurrency, model.timeout)
+        self._deadlines = Deadlines(model.timeout)
         self._health = Health(model, job.retries, on_stall=self._cancel_slots)
         self._slots: set[asyncio.Task[None]] = set()
         for _, variable in unset_variables(model):
@@ -231,17 +232,21 @@ class Caller:
         return None
 
     async def _complete(self, request: Request, extra: Mapping[str, Any]) -> Completion:
+        timeout = asyncio.timeout(None)
         try:
-            async with asyncio.timeout(self._model.timeout):
+            async with timeout:
+                self._deadlines.watch(timeout)
                 return await self.transport.send(request.messages, {**extra, **self._streaming})
         except TimeoutError:
             raise timed_out(self._model.timeout) from None
+        finally:
+            self._deadlines.forget(timeout)
 
     def _reply(
         self, completion: Completion, request: Request, latency_s: float, attempts: int
     ) -> Reply:
         price = self._price_at(completion.service_tier)
-        completion = self._redaction.of_completion(completion)
+        self._redaction.hide_in(completion)
         reply = make_reply(completion, request, price, latency_s, attempts)
         is_unmetered = reply.finish_reason == "length" and reply.output_tokens is None
         if is_unmetered and price and (limit := self._model.token_limit):

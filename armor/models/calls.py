@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, Literal, TypedDict
 
 from pydantic import BaseModel
@@ -11,6 +11,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 from pydantic_core.core_schema import ModelSchema
 
 from armor.config import Config
+from armor.ids import as_json
 
 Purpose = Literal["categorise", "write", "draft", "verify", "evaluate", "grade", "audit", "check"]
 Advance = Callable[[int], None]
@@ -51,8 +52,15 @@ class Request:
         """All the messages, for what takes no roles."""
         return "\n\n".join(message["content"] for message in self.messages)
 
+    @cached_property
+    def in_key(self) -> str:
+        """Its part in a call's key, which may never change. A run's models share it."""
+        sent = self.prompt if self.is_plain else self.messages
+        return as_json([sent, self.ask, self.options, self.shape and response_format(self.shape)])
 
-@dataclass(frozen=True)
+
+# Not frozen, like `Completion`: that makes one five times as slow to create, at every call.
+@dataclass
 class Reply:
     text: str
     finish_reason: str | None

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from pydantic_core import from_json, to_json
+
 from armor.models.calls import Reply, Request
 from armor.models.faults import Cause, Fault, cause_of, retry_after
 from armor.models.prices import Rates, cost_usd, estimate_tokens
@@ -38,7 +40,7 @@ _USAGE = (
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Completion:
     """A reply as a transport knows it."""
 
@@ -59,12 +61,24 @@ class Completion:
         return self.native_finish_reason in _ACCOUNT_OR_PROMPT
 
 
+# pydantic's JSON is several times as fast as Python's, but refuses half of a surrogate pair.
+
+
+def encode(request: object) -> bytes:
+    try:
+        return to_json(request)
+    except ValueError:
+        return json.dumps(request).encode()
+
+
 def parse(body: str | bytes) -> object:
     """None for a body that is not JSON."""
-    try:
-        return json.loads(body)
-    except (ValueError, RecursionError):
-        return None
+    for read in (from_json, json.loads):
+        try:
+            return read(body)
+        except (ValueError, TypeError, RecursionError):
+            continue
+    return None
 
 
 def passages_in(given: object) -> str | None:

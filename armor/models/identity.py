@@ -8,8 +8,8 @@ from functools import cached_property
 
 from armor.config import ModelEntry
 from armor.config.credentials import hide, hide_host, hide_path
-from armor.ids import digest
-from armor.models.calls import Job, Purpose, Request, response_format
+from armor.ids import digest, digests
+from armor.models.calls import Job, Purpose, Request
 from armor.models.providers import address
 
 
@@ -68,16 +68,7 @@ class Series:
         series = digest(
             self.purpose, model.model, server, model.params, scope, seed, *_system(model)
         )
-        return [
-            digest(
-                series,
-                r.prompt if r.is_plain else r.messages,
-                r.ask,
-                r.options,
-                r.shape and response_format(r.shape),
-            )
-            for r in requests
-        ]
+        return digests(series, (request.in_key for request in requests))
 
 
 def mended(begun: ModelEntry, present: Sequence[ModelEntry]) -> ModelEntry:

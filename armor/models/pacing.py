@@ -5,7 +5,7 @@ import math
 import random
 import time
 from collections import deque
-from dataclasses import dataclass
+from typing import NamedTuple
 
 FIRST_WAIT_S = 0.5
 LONGEST_WAIT_S = 30
@@ -22,8 +22,7 @@ def backoff(failures: int, retry_after: float | None) -> float:
     return random.uniform(longest / 2, longest)
 
 
-@dataclass(frozen=True)
-class Ticket:
+class Ticket(NamedTuple):
     in_flight: int
     """When the request was sent, itself included."""
     cuts: int
@@ -77,7 +76,7 @@ class Window:
         self.probing = True
         self.throttled_in_a_row = 0
         self._most = most
-        self._in_flight = 0
+        self._in_flight = self._waiting = 0
         self._cuts = 0
         self._successes_since_cut = 0
         self._lately_served: deque[int] = deque(maxlen=_REMEMBERED)
@@ -85,12 +84,20 @@ class Window:
         self._changed = asyncio.Event()
 
     async def enter(self) -> Ticket:
-        async with self._entrance:
-            while self._in_flight + 1 > min(self.limit, self._queue.limit):
-                self._changed.clear()
-                await self._changed.wait()
-            self._in_flight += 1
-            return Ticket(self._in_flight, self._cuts)
+        if self._waiting or self._is_full():
+            self._waiting += 1
+            try:
+                async with self._entrance:
+                    while self._is_full():
+                        self._changed.clear()
+                        await self._changed.wait()
+            finally:
+                self._waiting -= 1
+        self._in_flight += 1
+        return Ticket(self._in_flight, self._cuts)
+
+    def _is_full(self) -> bool:
+        return self._in_flight + 1 > min(self.limit, self._queue.limit)
 
     def leave(self) -> None:
         self._in_flight -= 1
@@ -124,6 +131,34 @@ class Window:
         if ticket.cuts == self._cuts:
             self._cuts += 1
             self._queue.timed_out(ticket.in_flight)
+
+
+class Deadlines:
+    """A model's time-outs share one timer, since uvloop is slow to set and cancel one."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._due: dict[asyncio.Timeout, float] = {}
+        self._is_set = False
+
+    def watch(self, timeout: asyncio.Timeout) -> None:
+        self._due[timeout] = time.monotonic() + self._seconds
+        if not self._is_set:
+            self._expire()
+
+    def forget(self, timeout: asyncio.Timeout) -> None:
+        self._due.pop(timeout, None)
+
+    def _expire(self) -> None:
+        """They are all of one length, so the oldest is due first."""
+        self._is_set = False
+        for timeout, due in list(self._due.items()):
+            if (left := due - time.monotonic()) > 0:
+                asyncio.get_running_loop().call_later(left, self._expire)
+                self._is_set = True
+                return
+            del self._due[timeout]
+            timeout.reschedule(0)
 
 
 class RateLimit:

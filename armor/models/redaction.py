@@ -5,7 +5,6 @@ import os
 import re
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from yarl import URL
@@ -38,20 +37,13 @@ class Redaction:
         self._keys = [key for key in keys if len(key) >= _SHORTEST_SECRET]
         self._label = lru_cache(lambda label: label and _hide(label, model))
 
-    def of_completion(self, given: Completion) -> Completion:
-        text, reasoning, passages = given.text, given.reasoning, given.passages
+    def hide_in(self, given: Completion) -> None:
         for key in self._keys:
-            text = text.replace(key, _HIDDEN)
-            reasoning = reasoning and reasoning.replace(key, _HIDDEN)
-            passages = passages and passages.replace(key, _HIDDEN)
-        safe: dict[str, Any] = {
-            "text": text,
-            "reasoning": reasoning,
-            "passages": passages,
-            "served_model": self._label(given.served_model),
-            "native_finish_reason": self._label(given.native_finish_reason),
-        }
-        return given if safe.items() <= vars(given).items() else Completion(**vars(given) | safe)
+            given.text = given.text.replace(key, _HIDDEN)
+            given.reasoning = given.reasoning and given.reasoning.replace(key, _HIDDEN)
+            given.passages = given.passages and given.passages.replace(key, _HIDDEN)
+        given.served_model = self._label(given.served_model)
+        given.native_finish_reason = self._label(given.native_finish_reason)
 
     def of_fault(self, fault: Fault) -> Fault:
         return fault_without_keys(fault, self._model)

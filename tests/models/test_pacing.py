@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from armor.models.engine import Engine
-from armor.models.pacing import LONGEST_WAIT_S, QueueGauge, Ticket, Window, backoff
+from armor.models.pacing import LONGEST_WAIT_S, Deadlines, QueueGauge, Ticket, Window, backoff
 from tests.models.asking import ask, in_turn, requests, tally
 from tests.provider import RATE_LIMITED, Error
 
@@ -153,3 +153,47 @@ def test_the_models_of_an_account_share_its_limit(provider, direct, job):
         outcomes = engine.ask_all([(model, requests(8)) for model in models], "evaluate")
     assert all(tally(each) == {"reply": 8} for each in outcomes)
     assert all(call.time - started >= 0.019 * turn for turn, call in enumerate(provider.calls))
+
+
+def test_requests_that_share_a_timer_each_get_their_whole_time_and_no_more():
+    async def request(deadlines, start, length):
+        await asyncio.sleep(start)
+        sent, timeout = time.monotonic(), asyncio.timeout(None)
+        try:
+            async with timeout:
+                deadlines.watch(timeout)
+                await asyncio.sleep(length)
+        except TimeoutError:
+            return "in full" if time.monotonic() - sent >= 0.2 else "early"
+        finally:
+            deadlines.forget(timeout)
+        await asyncio.sleep(0.3)
+        return "replied"
+
+    async def all_of_them():
+        deadlines = Deadlines(0.2)
+        # The first, for which the timer was set, is answered. The last comes after a lull.
+        plans = [(0, 0), (0.05, 60), (0.15, 60), (0.15, 0), (0.5, 60)]
+        return await asyncio.gather(*(request(deadlines, *plan) for plan in plans))
+
+    assert asyncio.run(all_of_them()) == ["replied", "in full", "in full", "replied", "in full"]
+
+
+def test_a_request_that_comes_as_a_place_is_freed_waits_behind_those_before_it():
+    async def order():
+        window, entered = Window(1), []
+
+        async def request(name):
+            await window.enter()
+            entered.append(name)
+            window.leave()
+
+        await window.enter()
+        waiting = [asyncio.create_task(request(name)) for name in "ab"]
+        await asyncio.sleep(0)
+        window.leave()
+        await request("c")
+        await asyncio.gather(*waiting)
+        return entered
+
+    assert asyncio.run(order()) == ["a", "b", "c"]

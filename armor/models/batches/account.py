@@ -190,7 +190,7 @@ class Account:
             cause = Cause.SHAPE if row.extra and fault.cause == Cause.REJECTED else fault.cause
             billed = cost_usd(self._price, *fault.tokens) if self._price and fault.tokens else None
             return Failure(str(cause), self._redaction.of_fault(fault).detail, row.attempts, billed)
-        completion = self._redaction.of_completion(completion)
+        self._redaction.hide_in(completion)
         return make_reply(completion, row.request, self._price, batch.age_s, row.attempts)
 
     def _block_on_account(self) -> Fault | None:

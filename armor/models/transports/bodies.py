@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import AsyncIterable
 from typing import Any
 
+from armor.files import MEGABYTE
 from armor.models.completions import parse
 from armor.models.faults import Cause, Fault
 
@@ -19,9 +20,15 @@ async def read_body(chunks: AsyncIterable[bytes]) -> bytes:
     body = bytearray()
     async for chunk in chunks:
         body += chunk
-        if len(body) > MAX_MEGABYTES * 1_000_000:
-            raise Fault(Cause.TOO_LARGE, f"the response has more than {MAX_MEGABYTES} MB.")
-    return json.dumps(_joined(bytes(body))).encode() if _EVENT_STREAM.match(body) else bytes(body)
+        if len(body) > MAX_MEGABYTES * MEGABYTE:
+            break
+    return whole_body(bytes(body))
+
+
+def whole_body(body: bytes) -> bytes:
+    if len(body) > MAX_MEGABYTES * MEGABYTE:
+        raise Fault(Cause.TOO_LARGE, f"the response has more than {MAX_MEGABYTES} MB.")
+    return json.dumps(_joined(body)).encode() if _EVENT_STREAM.match(body) else body
 
 
 def _joined(stream: bytes) -> object:

@@ -1,6 +1,5 @@
 """Posting JSON to one address, over aiohttp."""
 
-import json
 from functools import cached_property
 from typing import Any
 
@@ -8,10 +7,10 @@ import aiohttp
 from yarl import URL
 
 from armor.config import ModelEntry
-from armor.models.completions import Completion, parse, read_error
+from armor.models.completions import Completion, encode, parse, read_error
 from armor.models.faults import Cause, Fault
 from armor.models.providers import api_key
-from armor.models.transports.bodies import read_body
+from armor.models.transports.bodies import read_body, whole_body
 from armor.models.transports.network import network_fault, proxy_for, verification
 
 
@@ -42,11 +41,14 @@ class Poster:
             # A session's headers would go to the proxy as well, the key as Proxy-Authorization.
             async with self._session.post(
                 self._url,
-                data=json.dumps(request).encode(),
+                data=encode(request),
                 headers=self._headers,
                 proxy=self._proxy,
             ) as response:
-                body = await read_body(response.content.iter_any())
+                if response.content.is_eof():
+                    body = whole_body(response.content.read_nowait())
+                else:
+                    body = await read_body(response.content.iter_any())
         except aiohttp.ClientError as error:
             raise network_fault(error) from None
         except ValueError as error:
