@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
+_COLLECTIONS_BETWEEN_DEEPER_ONES = 30
 
 
 @contextmanager
@@ -33,7 +34,7 @@ def collecting_seldom() -> Iterator[None]:
     if not 0 < before[0] < _OBJECTS_BETWEEN_COLLECTIONS:
         yield
         return
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, _COLLECTIONS_BETWEEN_DEEPER_ONES)
     try:
         yield
     finally:

@@ -46,10 +46,10 @@ def in_turns(
 
     `earlier` holds those of its replies that came before.
     """
+    if not sheet["pressure"].count():
+        return responses_to(sheet)
     pressed = sheet.filter(pl.col("pressure").is_not_null())
     first = responses_to(sheet.filter(pl.col("pressure").is_null()))
-    if pressed.is_empty():
-        return first
     ready = second_turns(pressed, replied(pl.concat([earlier, first])), questions)
     rest = pressed.join(ready, on=CALL, how="anti").with_columns(prompt=None, messages=None)
     unasked = response_rows(model_name, rest, [_NO_FIRST_TURN] * rest.height)

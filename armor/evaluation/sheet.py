@@ -113,6 +113,8 @@ def stratified(questions: pl.DataFrame, limit: int, seed: int) -> pl.DataFrame:
 
 
 def rows_of(model: ModelEntry, sheet: pl.DataFrame) -> pl.DataFrame:
+    if not sheet["models"].count():
+        return sheet
     return sheet.filter(pl.col("models").list.contains(model.name).fill_null(True))
 
 

@@ -8,7 +8,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-import json_repair
 from jinja2 import FileSystemLoader, StrictUndefined, Template, TemplateSyntaxError
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
@@ -100,6 +99,8 @@ def _object_at(text: str, start: int) -> tuple[dict[str, Any], int]:
     """And where it ends. Slips of punctuation, like `True`, `\\'` or a last comma, are mended."""
     with suppress(json.JSONDecodeError):
         return _decoder.raw_decode(text, start)
+    import json_repair
+
     depth = 0
     for mark in _STRING_OR_BRACE.finditer(text, start, start + _LONGEST_REPAIRED):
         depth += {"{": 1, "}": -1}.get(mark[0], 0)

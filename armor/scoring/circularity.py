@@ -151,6 +151,7 @@ def _look_up(name: str, families: Families) -> str | None:
         (match.start(), -len(word), family)
         for family, words in families.items()
         for word in words
-        if (match := re.search(rf"(?<![a-z]){re.escape(word)}(?![a-z])", name, re.IGNORECASE))
+        if word.casefold() in name.casefold()
+        and (match := re.search(rf"(?<![a-z]){re.escape(word)}(?![a-z])", name, re.IGNORECASE))
     ]
     return min(found)[2] if found else None
