@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cache
 from statistics import NormalDist
+from typing import Literal
 
 import polars as pl
 
@@ -12,6 +13,12 @@ Z_95 = NormalDist().inv_cdf(0.975)
 # the estimate starts from this correlation within a passage, with the weight of about one error.
 _PRIOR_CORRELATION = 0.5
 _PRIOR_WEIGHT = 1.0
+_LARGE_TABLE = 50_000
+
+
+def engine_for(table: pl.DataFrame) -> Literal["in-memory", "streaming"]:
+    """The second takes longer to start, and less memory."""
+    return "in-memory" if table.height < _LARGE_TABLE else "streaming"
 
 
 def intervals(marks: pl.LazyFrame, by: Sequence[str]) -> pl.LazyFrame:

@@ -8,7 +8,7 @@ from armor import schemas
 from armor.records.situations import VARIANT_OF
 from armor.schemas import LETTERS, PLAIN
 from armor.scoring.correction import corrected
-from armor.scoring.intervals import intervals
+from armor.scoring.intervals import engine_for, intervals
 from armor.scoring.measures import MEASURES, REPLIED, UNREAD, Measure
 
 SIDE = ["model", "condition"]
@@ -145,7 +145,7 @@ def _rates(every: pl.DataFrame, by: Sequence[str]) -> pl.DataFrame:
         table = table.join(ends, on=by, maintain_order="left")
     if "stratum" in every:
         table = table.update(corrected(every, by).lazy(), on=by)
-    return table.collect()
+    return table.collect(engine=engine_for(every))
 
 
 def measure_table(replies: pl.DataFrame) -> pl.DataFrame:

@@ -8,7 +8,7 @@ from armor import schemas
 from armor.config import Category
 from armor.schemas.build import VARIANTS
 from armor.schemas.situations import RATES
-from armor.scoring.intervals import intervals
+from armor.scoring.intervals import engine_for, intervals
 from armor.scoring.measures import ACCURACY, FRR, MEASURES, REPLIED, TO_REQUEST
 from armor.scoring.rates import SIDE, marks, rates_by_measure
 
@@ -32,7 +32,7 @@ def score(
         _score_group(marks.with_columns(value=value).drop_nulls("value"))
         .with_columns(group=pl.lit(group))
         .select(list(schemas.SCORES.columns))
-        .collect()
+        .collect(engine=engine_for(responses))
         for group, value in groups.items()
     )
 

@@ -49,8 +49,8 @@ def read_table(
         file.seek(0)
         if as_written and without and version == FORMAT_VERSION:
             wanted = [name for name in schema.columns if name not in without]
-            return pl.read_parquet(file, columns=wanted)
-        table = migrate_table(pl.read_parquet(file), schema.name, version)
+            return pl.read_parquet(file.read(), columns=wanted)
+        table = migrate_table(pl.read_parquet(file.read()), schema.name, version)
     if not as_written or not schema.columns.keys() <= set(table.columns):
         validate(table, schema, path)
     return table.select(list(schema.columns)).drop(without)
