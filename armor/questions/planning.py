@@ -6,7 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import lru_cache, reduce
 from math import ceil, sqrt
 from typing import Any, NamedTuple
 
@@ -117,7 +117,9 @@ def plan(
     ]
 
 
+@lru_cache(maxsize=2**16)
 def _has_figure(text: str) -> bool:
+    """Each round asks it again of every clause."""
     return bool(_FIGURE.search(without_references(text)))
 
 
