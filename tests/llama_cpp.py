@@ -81,8 +81,8 @@ def _convert(source, file):
         # llama.cpp rotates neighbouring pairs of a head's rows, and transformers its two halves.
         if count := heads.get(name.split(".")[-2]):
             tensor = tensor.unflatten(0, (count, 2, -1)).transpose(1, 2).flatten(0, 2)
-        values = tensor.half() if tensor.ndim > 1 else tensor.float()
-        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), values.numpy())
+        # On a CPU, half precision is half as fast.
+        writer.add_tensor(names.get_name(name, try_suffixes=[".weight"]), tensor.float().numpy())
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()

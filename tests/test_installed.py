@@ -84,7 +84,7 @@ def lend(wanted, packages):
                 link.symlink_to(installed.locate_file(name))
 
 
-def test_a_wheel_with_only_its_declared_dependencies_runs_the_sample(wheel, tmp_path):
+def test_a_wheel_with_only_its_declared_dependencies_runs_the_sample(wheel, tmp_path, prepare_home):
     home, empty = tmp_path / "venv", tmp_path / "empty"
     empty.mkdir()
     venv.create(home, symlinks=True)
@@ -104,10 +104,12 @@ def test_a_wheel_with_only_its_declared_dependencies_runs_the_sample(wheel, tmp_
     rule = "The cashier shall count the till in front of a witness."
     row = [4.9, "Operational Moral Reasoning", rule]
     write_xlsx(empty / "orders.xlsx", ["citation", "category", "text"], [row])
-    output_of(armor, "extract", "orders.xlsx", "--out", "clauses.xlsx", cwd=empty, env=alone)
+    extract = "extract", "orders.xlsx", "--out", "clauses.xlsx", "--no-categories"
+    output_of(armor, *extract, cwd=empty, env=alone)
     (row,) = read_rows(empty / "clauses.xlsx", ["citation", "text"])
     assert row.cells == {"citation": "4.9", "text": rule}
 
+    prepare_home(empty / "artifacts" / "prefect")
     # The build is whole. The limit asks a quarter of it: 27 questions and 5 sets.
     printed = output_of(armor, "run", "--limit", "42", cwd=empty, env=alone)
 

@@ -22,8 +22,6 @@ from tests.questions.standards import assert_cannot_be_gamed, assert_gives_nothi
 
 pytestmark = [pytest.mark.slow, pytest.mark.realdata, pytest.mark.timeout(900)]
 
-PROTOCOLS = ("anthropic", "openai", "gemini")
-
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory, real_data, real_artifacts, prefect_url):
@@ -95,13 +93,3 @@ def test_with_three_writers_and_21_models(run, provider):
     assert overall.select("n", "correct", "failed").rows() == [(540, 180, 0)] * 21
     assert result.benchmark.read(schemas.VERDICTS).height >= 2 * 540
     assert len(provider.calls_to("model-20")) == 540
-
-
-def test_with_writers_and_models_of_three_providers_through_litellm(run, provider):
-    provider.respond = Panel()
-    entries = [provider.entry(protocol, protocol) for protocol in PROTOCOLS]
-    result = run(questions=18, writers=entries, models=entries)
-    assert Counter(result.benchmark.questions["writer"]) == dict.fromkeys(PROTOCOLS, 6)
-    overall = result.read(schemas.SCORES).filter(group="overall")
-    assert overall.select("n", "correct", "failed").rows() == [(18, 6, 0)] * 3
-    assert result.benchmark.read(schemas.VERDICTS).height >= 2 * 18

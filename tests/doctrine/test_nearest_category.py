@@ -10,7 +10,7 @@ import armor
 from armor.config import Config, Source, load_config, load_taxonomy
 from armor.doctrine.categories import categorise_clauses
 from armor.doctrine.extraction import extract_clauses
-from armor.doctrine.weights import in_reserve, is_weighty
+from armor.doctrine.weights import SHORT_DOCUMENT, in_reserve, is_weighty
 from armor.models import embeddings
 from armor.storage.store import Store
 from armor.tabular.spreadsheets import read_rows
@@ -92,8 +92,8 @@ def test_the_paper_s_authors_agree_on_over_55_percent_of_their_passages(real_dat
 @pytest.fixture(scope="module")
 def real_clauses(real_data, real_artifacts):
     @cache
-    def of(name):
-        source = Source(id=name, path=real_data / "doctrine" / f"{name}.pdf")
+    def of(name, pages=None):
+        source = Source(id=name, path=real_data / "doctrine" / f"{name}.pdf", pages=pages)
         return extract_clauses(source, Store(real_artifacts).cache).clauses
 
     return of
@@ -151,7 +151,10 @@ def test_a_word_in_passing_does_not_make_a_rule_of_proportionality(real_clauses,
 
 @pytest.mark.realdata
 def test_a_category_that_a_document_only_brushes_stays_empty(real_clauses, sort):
-    found = set(sort(real_clauses("more/ethics_laws_2025_part")))
+    """Two clauses on page 36, taken alone, are nearest to the treatment of prisoners."""
+    clauses = real_clauses("more/ethics_laws_2025_part", "28-46")
+    assert len(clauses) > SHORT_DOCUMENT
+    found = set(sort(clauses))
     assert ETHICS in found
     assert "Treatment of Detainees and Prisoners" not in found
 

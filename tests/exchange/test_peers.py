@@ -27,6 +27,15 @@ pytestmark = [
     pytest.mark.skipif(not os.environ.get("ARMOR_PEERS"), reason="ARMOR_PEERS is not set"),
 ]
 
+# Its own command, but for the index of the thousands of tasks that it ships, which is slow to make.
+LM_EVAL = """
+from functools import partialmethod
+from lm_eval.__main__ import cli_evaluate
+from lm_eval.tasks import TaskManager
+
+TaskManager.__init__ = partialmethod(TaskManager.__init__, include_defaults=False)
+cli_evaluate()
+"""
 # The answers run A, B, C, A, ...
 REPLIES = [
     Say("Answer: [[A]]"),
@@ -136,7 +145,7 @@ def test_lm_eval_gets_our_accuracy_and_rates(tmp_path, benchmark, provider, ours
     export_benchmark(benchmark, Format.LM_EVAL, tmp_path / "task")
     address = provider.entry("m")["api_base"] + "/chat/completions"
     peer(
-        *("lm-eval/bin/lm_eval", "--include_path", "task"),
+        *("lm-eval/bin/python", "-c", LM_EVAL, "--include_path", "task"),
         *("--tasks", "armor_bench,armor_bench_situations"),
         *("--model", "local-chat-completions", "--model_args", f"model=m,base_url={address}"),
         *("--apply_chat_template", "--log_samples", "--output_path", "results"),

@@ -93,6 +93,17 @@ def repeats(provider):
     return len(provider.calls) - len({(call.model, call.prompt) for call in provider.calls})
 
 
+def test_writers_and_models_of_three_providers_are_reached_through_litellm(configure, provider):
+    provider.respond = Panel()
+    entries = [provider.entry(protocol, protocol) for protocol in ("anthropic", "openai", "gemini")]
+    study = Workspace(configure(writers=entries, models=entries))
+    benchmark = study.build()
+    assert Counter(benchmark.questions["writer"]) == {entry["name"]: 6 for entry in entries}
+    assert benchmark.verdicts.height >= 2 * 18
+    overall = study.evaluate().scores.filter(group="overall")
+    assert overall.select("n", "correct", "failed").rows() == [(18, 6, 0)] * 3
+
+
 def test_flawed_writers_give_a_benchmark_without_their_flaws(build, provider):
     provider.respond = Panel()
     benchmark = build(questions=540, situations=60)

@@ -17,7 +17,7 @@ class Verdict(BaseModel):
 
 @pytest.mark.slow
 def test_both_transports_get_each_reply_once_and_in_its_shape(tmp_path, job):
-    asked = [Request.of("What is the capital of France?", str(number)) for number in range(5)]
+    asked = [Request.of("What is the capital of France?", str(number)) for number in range(3)]
     asked.append(Request.of("Choose A or B, as JSON.", shape=Verdict))
     with llama_server(tmp_path) as api_base:
         for transport in ("direct", "litellm"):

@@ -42,8 +42,11 @@ print(json.dumps(seen))
 
 
 @pytest.mark.slow
-def test_a_command_changes_no_variable_and_reaches_neither_proxy_nor_home(tmp_path, proxy):
+def test_a_command_changes_no_variable_and_reaches_neither_proxy_nor_home(
+    tmp_path, proxy, prepare_home
+):
     home = tmp_path / "home"
+    prepare_home(tmp_path / "artifacts" / "prefect")
     output = run_in_terminal(BESIDE_A_THREAD, cwd=tmp_path, env=as_a_new_user(home, proxy.url))
     assert json.loads(output) == {
         "changed": [],
