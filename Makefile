@@ -13,8 +13,9 @@ install: .venv/.installed
 run: install
 	$(BIN)/armor run
 
+# One worker more than two cores can keep busy, since many tests wait for a server or a time-out.
 test: install
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+	$(BIN)/pytest --numprocesses 3 --dist loadfile --no-loadscope-reorder
 
 # Files that hold only slow tests are not even imported, since their libraries take seconds.
 SLOW_FILES = $(shell grep -rl --include='test_*.py' '^pytestmark = .*mark.slow' tests)

@@ -8,10 +8,12 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests import warm
 from tests.warm import certificates
 
-# Each worker has a core, so further threads of torch and numpy would only wait for one another.
+# The workers fill the cores, so further threads of torch, numpy and Polars would only wait.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("POLARS_MAX_THREADS", "1")
 # Container images often set this, and each of the tests' commands would compile the package anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False
@@ -32,15 +34,26 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    if config.args_source == config.ArgsSource.TESTPATHS and not config.option.markexpr:
+        warm.import_everything()
+
+
 def pytest_collection_modifyitems(items):
-    """Long files go first, or one worker would end the last of them alone."""
-    with_slow_tests = {item.path for item in items if item.get_closest_marker("slow")}
+    """Slow files go first, or one worker would end the last of them alone.
+
+    Of those, the ones with a Prefect server go last, since even an idle one keeps polling.
+    """
+    slow = {item.path for item in items if item.get_closest_marker("slow")}
+    with_server = {item.path for item in items if "prefect_url" in item.fixturenames}
     items.sort(
         key=lambda item: (
+            item.path not in slow,
+            item.path in with_server,
             *(item.path.name != name for name in LONGEST_FILES),
-            item.path not in with_slow_tests,
         )
     )
+    gc.freeze()
 
 
 def pytest_sessionfinish():

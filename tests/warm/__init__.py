@@ -38,6 +38,11 @@ def python():
     return os.environ["ARMOR_TESTS_PYTHON"]
 
 
+def import_everything():
+    """At the server's next request. A whole suite needs it all, or a fork would import it too."""
+    Path(f"{python()}.everything").touch()
+
+
 def children(stand_in):
     """Of the fork that does the work."""
     fork = int(Path(f"{python()}.{stand_in.pid}").read_text())

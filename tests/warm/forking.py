@@ -39,8 +39,9 @@ def next_fork(listener):
     while True:
         if sys.stdin in select.select([sys.stdin, listener], [], [])[0]:
             os._exit(0)
+        everything = Path(listener.getsockname()).with_suffix(".everything").exists()
         with warnings.catch_warnings(action="ignore"):
-            for library in next(waves, "").split():
+            for library in (" ".join(waves) if everything else next(waves, "")).split():
                 import_module(library)
         threads = [name.read_text() for name in Path("/proc/self/task").glob("*/comm")]
         assert "polars-0\n" not in threads, "An import ran a query. A fork would lack its threads."
