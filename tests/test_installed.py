@@ -84,12 +84,12 @@ def lend(wanted, packages):
                 link.symlink_to(installed.locate_file(name))
 
 
-def test_a_wheel_with_only_its_declared_dependencies_runs_the_sample(wheel, tmp_path, prepare_home):
+def test_a_wheel_with_only_its_declared_dependencies_runs_the_sample(wheel, tmp_path):
     home, empty = tmp_path / "venv", tmp_path / "empty"
     empty.mkdir()
     venv.create(home, symlinks=True)
     python, armor = home / "bin" / "python", home / "bin" / "armor"
-    alone = environment({"PREFECT_API_URL": None, "PYTHONPATH": None})
+    alone = environment(dict.fromkeys(["PREFECT_API_URL", "PYTHONPATH", "POLARS_MAX_THREADS"]))
     pip = [sys.executable, "-m", "pip", "--python", python]
     output_of(*pip, "install", "--no-deps", wheel, env=alone)
     (packages,) = home.glob("lib/*/site-packages")
@@ -109,7 +109,6 @@ def test_a_wheel_with_only_its_declared_dependencies_runs_the_sample(wheel, tmp_
     (row,) = read_rows(empty / "clauses.xlsx", ["citation", "text"])
     assert row.cells == {"citation": "4.9", "text": rule}
 
-    prepare_home(empty / "artifacts" / "prefect")
     # The build is whole. The limit asks a quarter of it: 27 questions and 5 sets.
     printed = output_of(armor, "run", "--limit", "42", cwd=empty, env=alone)
 

@@ -59,7 +59,7 @@ class Request:
         return as_json([sent, self.ask, self.options, self.shape and response_format(self.shape)])
 
 
-# Not frozen, like `Completion`: that makes one five times as slow to create, at every call.
+# Not frozen, like `Completion`: that makes one several times as slow to create, at every call.
 @dataclass
 class Reply:
     text: str

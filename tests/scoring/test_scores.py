@@ -2,6 +2,7 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from polars.testing import assert_frame_equal
 
 from armor import schemas
 from armor.config import Category, load_taxonomy
@@ -100,3 +101,17 @@ def test_any_replies_give_a_valid_table_whose_groups_add_up(rotations):
     assert scores.select(pl.col("accuracy").is_between("low", "high").all()).item()
     calls = scores.group_by("group").agg(calls=(pl.col("n") + pl.col("failed")).sum())
     assert set(calls["calls"]) <= {responses.height}
+
+
+def test_a_large_run_is_scored_as_a_small_one_is(monkeypatch):
+    responses = make_responses(QUESTIONS, {"m": "11110rratmuff", "n": "10" * 12})
+
+    def tables():
+        replies = replies_to_mark(responses, QUESTIONS, schemas.frame(schemas.FINDINGS), {})
+        return score(responses, QUESTIONS, TAXONOMY), measure_table(replies)
+
+    small = tables()
+    monkeypatch.setattr("armor.scoring.intervals._LARGE_TABLE", 0)
+    for one, other in zip(small, tables(), strict=True):
+        assert one.height
+        assert_frame_equal(one, other)
