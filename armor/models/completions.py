@@ -65,8 +65,9 @@ class Completion:
 
 
 def encode(request: object) -> bytes:
+    """In ASCII, since some servers read a body as Latin-1."""
     try:
-        return to_json(request)
+        return to_json(request, ensure_ascii=True)
     except ValueError:
         return json.dumps(request).encode()
 

@@ -4,10 +4,13 @@ import json
 from dataclasses import replace
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from armor.config import ModelEntry
 from armor.models.calls import Failure, Request
+from armor.models.completions import encode, parse
 from armor.models.providers import address
 from armor.models.transports import bodies
 from tests.factories import make_benchmark
@@ -37,13 +40,13 @@ def chat(message, **more):
     return Raw({"choices": [choice], "usage": USAGE} | more)
 
 
-def stream(*parts, ending="stop"):
+def stream(*parts, ending="stop", opening=": waiting\n\n"):
     chunks = [{"model": "s", "choices": [{"delta": {"content": part}}]} for part in parts]
     if ending:
         chunks.append({"choices": [{"delta": {}, "finish_reason": ending}]})
         chunks.append({"choices": [], "usage": USAGE})
     events = "".join(f"data: {json.dumps(chunk)}\r\n\r\n" for chunk in chunks)
-    return Raw(f": waiting\n\n{events}", headers={"Content-Type": "text/event-stream"})
+    return Raw(opening + events, headers={"Content-Type": "text/event-stream"})
 
 
 def gist(outcome):
@@ -58,6 +61,7 @@ def gist(outcome):
         (error(400, "In words of its own.", "cyber_policy"), ("", "content_filter")),
         (Raw({"code": "No permission", "error": XAI_BLOCK}, 403), ("", "content_filter")),
         (stream("An", "swer"), ("Answer", "stop")),
+        (stream("An", "swer", opening="\ufeff"), ("Answer", "stop")),
         (stream("An", ending=None), ("next", "stop")),
         (error(400, "No such key: content policy violation", "invalid_value"), "request rejected"),
         (error(400, OUTPUT_LIMIT), ("", "length")),
@@ -254,3 +258,12 @@ def test_tokens_written_to_the_cache_cost_a_quarter_more(provider, job, transpor
     provider.respond = in_turn(chat({"content": "A"}, usage=usage))
     [reply] = ask(provider.model("gpt-5.6-luna", transport=transport), requests(1), "write", job)
     assert reply.cost_usd == pytest.approx((200 * 0.2 + 800 * 0.25 + 100 * 1.2) / 1e6)
+
+
+@given(st.text(st.characters(exclude_categories=())))
+@example("§ 1 é 😀")
+@example("§ \ud83d")
+def test_a_request_is_ascii_that_reads_back_as_it_would_with_python_s_json(text):
+    body = encode({"content": text})
+    assert body.isascii()
+    assert parse(body) == json.loads(json.dumps({"content": text}))

@@ -2,6 +2,7 @@
 
 import json
 import re
+from codecs import BOM_UTF8
 from collections import defaultdict
 from collections.abc import AsyncIterable
 from typing import Any
@@ -28,6 +29,7 @@ async def read_body(chunks: AsyncIterable[bytes]) -> bytes:
 def whole_body(body: bytes) -> bytes:
     if len(body) > MAX_MEGABYTES * MEGABYTE:
         raise Fault(Cause.TOO_LARGE, f"the response has more than {MAX_MEGABYTES} MB.")
+    body = body.removeprefix(BOM_UTF8)
     return json.dumps(_joined(body)).encode() if _EVENT_STREAM.match(body) else body
 
 
