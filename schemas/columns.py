@@ -103,8 +103,6 @@ def between(low: int, high: int) -> Rule:
 def frame(schema: Schema, rows: Iterable[Mapping[str, Any]] = ()) -> pl.DataFrame:
     """Rows as a table with the schema's columns and types. A key left out is its default."""
     columns = schema.columns.items()
-    table = pl.DataFrame(list(rows), schema={name: c.dtype for name, c in columns})
-    lacking = [(n, c) for n, c in columns if c.default is not None and table[n].has_nulls()]
-    return (
-        table.with_columns(table[n].fill_null(c.default) for n, c in lacking) if lacking else table
+    return pl.DataFrame(list(rows), schema={name: c.dtype for name, c in columns}).with_columns(
+        pl.col(name).fill_null(c.default) for name, c in columns if c.default is not None
     )

@@ -86,7 +86,7 @@ def _definitions(manifest: RunManifest) -> dict[str, object]:
 def unanswered(sheet: pl.DataFrame, model: ModelEntry, replies: pl.DataFrame) -> pl.DataFrame:
     rows = rows_of(model, sheet)
     # A join copies, and a new run's models can all share one sheet.
-    if replies.is_empty() or model.name not in replies["model"]:
+    if model.name not in replies["model"]:
         return rows
     own = replies.select("model", *CALL).filter(model=model.name)
     return rows.join(own, on=CALL, how="anti", maintain_order="left")

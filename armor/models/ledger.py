@@ -130,8 +130,6 @@ class Ledger:
 
     def wasted(self) -> float:
         """The part of that which bought no reply."""
-        if not self.spent():
-            return 0.0
         failed = CALLS.c.job == self._job, CALLS.c.cause.is_not(None)
         with suppress(Fault), self.transaction() as connection:
             return connection.scalar(sa.select(sa.func.sum(CALLS.c.cost_usd)).where(*failed)) or 0.0
